@@ -1,0 +1,33 @@
+// What the benchmarks share: where peers are installed, and how a ratio is reported.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const CRUX = fileURLToPath(new URL("../bin/crux.js", import.meta.url));
+
+/** The folder of a peer or corpus that development needs, which `install(folder)` fills the first time. */
+export function devTool(name, install) {
+  const folder = join(process.env.CRUX_DEV_TOOLS ?? join(homedir(), ".cache", "crux-dev"), name);
+  if (existsSync(join(folder, ".installed"))) return folder;
+  console.error(`Installing ${name} into ${folder}`);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  install(folder);
+  writeFileSync(join(folder, ".installed"), "");
+  return folder;
+}
+
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.ceil((sorted.length - 1) / 2)]) / 2;
+}
+
+/** Prints `ours / theirs` against its target, and makes the benchmark fail when that is missed. */
+export function reportRatio(label, { ours, theirs, unit, atMost }) {
+  const holds = ours / theirs <= atMost;
+  const figure = (value) => `${Number(value.toPrecision(3))} ${unit}`;
+  const ratio = `${figure(ours)} / ${figure(theirs)} = ${Number((ours / theirs).toPrecision(2))}`;
+  console.log(`${holds ? "pass" : "MISS"}  ${label}: ${ratio} (at most ${Number(atMost.toPrecision(2))})`);
+  if (!holds) process.exitCode = 1;
+}

@@ -1,0 +1,40 @@
+// Bundles src/ into dist/: lazily loaded chunks, one entry per worker, and the files that are read at run time.
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const sources = readdirSync("src", { recursive: true }).map((path) => join("src", path));
+const workers = sources.filter((path) => path.endsWith(".worker.ts")).map((path) => [basename(path, ".ts"), path]);
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: { crux: "src/cli/main.ts", ...Object.fromEntries(workers) },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  mainFields: ["module", "main"],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // Development dependencies are bundled. The others hold native code or find their own files, so they are installed.
+  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+  // Bundled CommonJS packages still call `require` for Node's own modules.
+  banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  logLevel: "warning",
+});
+
+for (const folder of sources.filter((path) => basename(path) === "assets")) {
+  cpSync(folder, "dist/assets", { recursive: true });
+}
+
+for (const name of Object.keys(manifest.devDependencies).filter((name) => name.includes("tree-sitter"))) {
+  const folder = join("node_modules", name);
+  for (const file of readdirSync(folder).filter((file) => file.endsWith(".wasm"))) {
+    cpSync(join(folder, file), join("dist/assets", file));
+  }
+}

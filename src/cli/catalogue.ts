@@ -1,0 +1,15 @@
+import { agentCommands } from "./agent/catalogue.ts";
+import type { CatalogueEntry } from "./command.ts";
+import { evalCommands } from "./eval/catalogue.ts";
+import { navigatorCommands } from "./navigator/catalogue.ts";
+import { objectiveCommands } from "./objective/catalogue.ts";
+
+export const crux: CatalogueEntry = {
+  summary: "Crux is a coding agent that finishes long tasks, knows the code, proves its work and measures itself.",
+  subcommands: {
+    ...agentCommands,
+    ...navigatorCommands,
+    objective: { summary: "Turn a specification into verified code", subcommands: objectiveCommands },
+    eval: { summary: "Run agents on Harbor benchmarks and compare the results", subcommands: evalCommands },
+  },
+};

@@ -1,0 +1,73 @@
+import { CruxError, errorCode, messageOf, UsageError } from "../platform/errors.ts";
+import { didYouMean } from "../platform/suggest.ts";
+import { note, print } from "../platform/terminal.ts";
+import { checkArgumentCount, parseArguments } from "./arguments.ts";
+import type { CatalogueEntry, Command } from "./command.ts";
+import { globalFlags } from "./flags.ts";
+import { catalogueHelp, commandHelp } from "./help.ts";
+import { watchInterruptions } from "./interruption.ts";
+
+/** Finds the command that the words name, runs it, and gives the exit code. */
+export async function dispatch(root: CatalogueEntry, words: readonly string[]): Promise<number> {
+  const interruptions = watchInterruptions();
+  let exitCode: number;
+  try {
+    exitCode = await descend("crux", root, words, interruptions.signal);
+  } catch (error) {
+    exitCode = interruptions.exitCode() ?? report(error);
+  }
+  return interruptions.exitCode() ?? exitCode;
+}
+
+async function descend(
+  name: string,
+  entry: CatalogueEntry,
+  words: readonly string[],
+  interruption: () => AbortSignal,
+): Promise<number> {
+  if ("load" in entry) return execute(name, (await entry.load()).default, words, interruption);
+
+  const [word = "--help", ...rest] = words;
+  if (word === "help" && rest.length) return descend(name, entry, [...rest, "--help"], interruption);
+  if (["help", "--help", "-h"].includes(word)) {
+    print(catalogueHelp(name, entry.summary, entry.subcommands));
+    return 0;
+  }
+  const next = Object.hasOwn(entry.subcommands, word) ? entry.subcommands[word] : undefined;
+  if (next) return descend(`${name} ${word}`, next, rest, interruption);
+  const advice = didYouMean(word, Object.keys(entry.subcommands)) || ` Run "${name} --help" to see the commands.`;
+  throw new UsageError(`unknown command "${word}".${advice}`);
+}
+
+async function execute(
+  name: string,
+  command: Command,
+  words: readonly string[],
+  interruption: () => AbortSignal,
+): Promise<number> {
+  const { args, flags } = parseArguments(words, { ...command.flags, ...globalFlags });
+  if (flags.help) {
+    print(commandHelp(name, command));
+    return 0;
+  }
+  checkArgumentCount(name, command.args ?? "", args);
+  if (flags.offline) process.env.CRUX_OFFLINE = "1";
+  if (flags.cwd) enter(flags.cwd);
+  return (await command.run({ args, flags, interruption })) ?? 0;
+}
+
+function enter(folder: string): void {
+  try {
+    process.chdir(folder);
+  } catch (cause) {
+    throw new UsageError(`--cwd ${folder} is not a folder that can be opened. Check the path.`, { cause });
+  }
+}
+
+function report(error: unknown): number {
+  const isExpected = error instanceof CruxError || errorCode(error) !== undefined;
+  const advice = isExpected ? "" : "\nThis is a bug in Crux. Set CRUX_DEBUG=1 to see where it happened.";
+  note(`crux: ${messageOf(error)}${advice}`, "red");
+  if (process.env.CRUX_DEBUG) console.error(error);
+  return error instanceof CruxError ? error.exitCode : 1;
+}

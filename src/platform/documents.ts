@@ -1,0 +1,124 @@
+import { statSync } from "node:fs";
+import { type ParseError, parse as parseJson, printParseErrorCode, stripComments } from "jsonc-parser";
+import * as v from "valibot";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { messageOf, UsageError } from "./errors.ts";
+import { readText } from "./files.ts";
+import { didYouMean } from "./suggest.ts";
+
+const MAX_DOCUMENT_BYTES = 32 * 1024 * 1024;
+const MAX_ALIAS_EXPANSIONS = 10_000;
+
+export type KeyPath = readonly (string | number)[];
+
+/** A YAML or JSON file that a person wrote, which can say on which line each of its values stands. */
+export interface UserDocument {
+  readonly data: unknown;
+  /** An error of the form `file:line: message`. */
+  errorAt(path: KeyPath, message: string): UsageError;
+  /** Checks the whole document. Use `v.strictObject`, so that a misspelt key is caught and a correction offered. */
+  validate<Schema extends v.GenericSchema>(schema: Schema): v.InferOutput<Schema>;
+}
+
+/** Reads YAML, or JSON with comments when the name ends in `.json` or `.jsonc`. */
+export function readDocument(file: string): UserDocument {
+  const text = readBounded(file);
+  const isJson = /\.jsonc?$/i.test(file);
+  const lines = new LineCounter();
+  // JSON is YAML once its comments are blanked, so one tree gives the positions for both.
+  const tree = parseDocument(isJson ? stripComments(text, " ") : text, { lineCounter: lines, merge: true });
+  const errorAtOffset = (offset: number, message: string): UsageError =>
+    new UsageError(`${file}:${Math.max(1, lines.linePos(offset).line)}: ${message}`);
+
+  const data = isJson ? jsonData(text, errorAtOffset) : yamlData(tree, errorAtOffset);
+  const errorAt = (path: KeyPath, message: string): UsageError => errorAtOffset(offsetOf(tree, path), message);
+  return {
+    data,
+    errorAt,
+    validate(schema) {
+      const result = v.safeParse(schema, data);
+      if (result.success) return result.output;
+      // A misspelt key also shows as a missing one, and the misspelling is the cause.
+      const issue = result.issues.find(isUnknownKey) ?? result.issues[0];
+      throw errorAt(pathOf(issue), describeIssue(issue, schema));
+    },
+  };
+}
+
+function readBounded(file: string): string {
+  try {
+    if (statSync(file).size <= MAX_DOCUMENT_BYTES) return readText(file);
+  } catch (cause) {
+    throw new UsageError(messageOf(cause).includes(file) ? messageOf(cause) : `${file}: ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+  throw new UsageError(`${file}: larger than the limit of ${MAX_DOCUMENT_BYTES / 2 ** 20} MB. Split it.`);
+}
+
+type ErrorAtOffset = (offset: number, message: string) => UsageError;
+
+function jsonData(text: string, errorAt: ErrorAtOffset): unknown {
+  const errors: ParseError[] = [];
+  const data: unknown = parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (!errors[0]) return data ?? {};
+  const cause = printParseErrorCode(errors[0].error).replace(/(?<=.)(?=[A-Z])/g, " ");
+  throw errorAt(errors[0].offset, `not valid JSON: ${cause.toLowerCase()}.`);
+}
+
+function yamlData(tree: Document, errorAt: ErrorAtOffset): unknown {
+  const [error] = tree.errors;
+  if (error) throw errorAt(error.pos[0], `not valid YAML: ${error.message.replace(/ at line \d+.*/s, "")}.`);
+  try {
+    return tree.toJS({ maxAliasCount: MAX_ALIAS_EXPANSIONS }) ?? {};
+  } catch (cause) {
+    throw errorAt(0, `not valid YAML: ${messageOf(cause)}.`);
+  }
+}
+
+/** Where the key stands, or else its nearest ancestor that exists. */
+function offsetOf(tree: Document, path: KeyPath): number {
+  if (path.length === 0) return tree.contents?.range?.[0] ?? 0;
+  const parent = tree.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === String(path.at(-1)))?.key
+    : tree.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(tree, path.slice(0, -1));
+}
+
+type Issue = v.BaseIssue<unknown>;
+
+const pathOf = (issue: Issue): KeyPath => issue.path?.map(({ key }) => key as string | number) ?? [];
+const isUnknownKey = (issue: Issue): boolean => issue.type === "strict_object" && issue.expected === "never";
+
+function describeIssue(issue: Issue, schema: v.GenericSchema): string {
+  const path = pathOf(issue);
+  const key = String(path.at(-1));
+  if (isUnknownKey(issue)) {
+    const known = keysAt(schema, path.slice(0, -1));
+    return `unknown key "${key}".${didYouMean(key, known) || ` The keys here are: ${known.join(", ")}.`}`;
+  }
+  if (issue.path?.at(-1)?.origin === "key" && issue.input === undefined) return `the key "${key}" is missing. Add it.`;
+  const subject = path.length ? `"${path.join(".")}"` : "the file";
+  if (!issue.message.startsWith("Invalid ") || !issue.expected) return `${subject}: ${issue.message}`;
+  const expected = issue.expected.replaceAll("Object", "a mapping").replaceAll("Array", "a list");
+  return `${subject} must be ${expected}, not ${issue.received}.`;
+}
+
+interface SchemaShape {
+  entries?: Record<string, SchemaShape>;
+  wrapped?: SchemaShape;
+  item?: SchemaShape;
+  value?: SchemaShape;
+  options?: SchemaShape[];
+}
+
+/** The keys that the schema accepts in the mapping at `path`. */
+function keysAt(schema: object, path: KeyPath): string[] {
+  const { entries, wrapped, item, value, options } = schema as SchemaShape;
+  if (wrapped) return keysAt(wrapped, path);
+  if (options) return [...new Set(options.flatMap((option) => keysAt(option, path)))];
+  if (path.length === 0) return Object.keys(entries ?? {});
+  const child = entries?.[String(path[0])] ?? item ?? value;
+  return child ? keysAt(child, path.slice(1)) : [];
+}

@@ -1,0 +1,85 @@
+import { randomBytes } from "node:crypto";
+import {
+  chmodSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { errorCode } from "./errors.ts";
+import { realPath } from "./paths.ts";
+
+/** Runs a file operation, and gives `undefined` in place of "no such file". */
+export function ifExists<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** The file that a write to `path` would change, even through a link whose target does not exist yet. */
+export function writeTarget(path: string): string {
+  const real = realPath(resolve(path));
+  try {
+    return writeTarget(resolve(dirname(real), readlinkSync(real)));
+  } catch (error) {
+    if (errorCode(error) === "EINVAL" || errorCode(error) === "ENOENT") return real;
+    throw error;
+  }
+}
+
+/**
+ * Writes a file whole or not at all, creating its folders. An existing file keeps its mode, its owner and the links
+ * to it; `mode` applies to a new one.
+ */
+export function writeAtomically(path: string, content: string | Uint8Array, options: { mode?: number } = {}): void {
+  const target = writeTarget(path);
+  const existing = ifExists(() => statSync(target));
+  if (existing && !survivesRename(existing)) {
+    writeFileSync(target, content);
+    return;
+  }
+
+  mkdirSync(dirname(target), { recursive: true });
+  const temporary = join(dirname(target), `.${basename(target).slice(0, 64)}.${randomBytes(4).toString("hex")}.tmp`);
+  try {
+    writeFileSync(temporary, content, { mode: existing?.mode ?? options.mode });
+    if (existing) chmodSync(temporary, existing.mode);
+    renameSync(temporary, target);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    // A file can be writable where its folder is not, or be a mount point, as single files in containers are.
+    if (!existing || !["EACCES", "EPERM", "EBUSY", "EROFS"].includes(errorCode(error) ?? "")) throw error;
+    writeFileSync(target, content);
+  }
+}
+
+/** A rename would part hard links, change the owner, replace a device, or get round a read-only mode. */
+function survivesRename(file: Stats): boolean {
+  const isOurs = file.uid === (process.getuid?.() ?? file.uid) && file.gid === (process.getgid?.() ?? file.gid);
+  return file.isFile() && file.nlink === 1 && isOurs && (file.mode & 0o200) !== 0;
+}
+
+/** Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or else Latin-1. */
+export function decodeText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder("utf-16le").decode(bytes);
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder("utf-16be").decode(bytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
+}
+
+/** Reads a file that a person wrote, with `\n` line endings. */
+export function readText(path: string): string {
+  return decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { CruxError, messageOf } from "./errors.ts";
+import { writeAtomically } from "./files.ts";
+import { withLock } from "./lock.ts";
+import { cacheFolder } from "./paths.ts";
+import { note } from "./terminal.ts";
+
+/** Something too large to ship, which is downloaded the first time that it is needed. */
+export interface OnDemandTool {
+  /** Its folder's name. Include the version, so that an upgrade installs afresh. */
+  id: string;
+  /** For the announcement: what it is, where it comes from and about how large it is. */
+  description: string;
+  install(folder: string): Promise<void>;
+}
+
+/** Whether downloads are forbidden. `--offline` sets the variable, so that child processes obey it too. */
+export const isOffline = (): boolean => !["", "0", "false"].includes(process.env.CRUX_OFFLINE ?? "");
+
+/** The tool's folder, after installing it there if need be. */
+export async function provide(tool: OnDemandTool, signal?: AbortSignal): Promise<string> {
+  const folder = join(cacheFolder(), "tools", tool.id);
+  const receipt = join(folder, ".installed");
+  if (existsSync(receipt)) return folder;
+  if (isOffline()) {
+    throw new CruxError(`This needs a download, which --offline forbids: ${tool.description}. Run once without it.`);
+  }
+
+  const install = async (): Promise<void> => {
+    if (existsSync(receipt)) return;
+    note(`Downloading ${tool.description} into ${folder}`);
+    // In place, not by a rename, since virtual environments cannot be moved.
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+    try {
+      await tool.install(folder);
+    } catch (cause) {
+      signal?.throwIfAborted();
+      throw new CruxError(`Could not install ${tool.description}: ${messageOf(cause)}\nCheck the network and retry.`, {
+        cause,
+      });
+    }
+    writeAtomically(receipt, "");
+  };
+  await withLock(`${folder}.lock`, install, signal);
+  return folder;
+}

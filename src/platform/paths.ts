@@ -1,0 +1,41 @@
+import { createHash } from "node:crypto";
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { errorCode } from "./errors.ts";
+
+function userFolder(kind: string, xdgVariable: string, fallback: string): string {
+  if (process.env.CRUX_HOME) return join(process.env.CRUX_HOME, kind);
+  if (process.platform === "win32") return join(process.env.LOCALAPPDATA || homedir(), "crux", kind);
+  return join(process.env[xdgVariable] || join(homedir(), fallback), "crux");
+}
+
+/** What the user writes: settings, skills, prompts. */
+export const configFolder = (): string => userFolder("config", "XDG_CONFIG_HOME", ".config");
+/** What must not be lost: sessions, seals. */
+export const stateFolder = (): string => userFolder("state", "XDG_STATE_HOME", ".local/state");
+/** What can be made again: indexes, models, tools. */
+export const cacheFolder = (): string => userFolder("cache", "XDG_CACHE_HOME", ".cache");
+
+/** A readable folder name that is unique to a workspace, for state that is kept outside it. */
+export function workspaceKey(workspace: string): string {
+  const path = realPath(workspace);
+  const name = basename(path).replace(/[^\w.-]+/g, "-");
+  return `${name.slice(0, 40)}-${createHash("sha256").update(path).digest("hex").slice(0, 12)}`;
+}
+
+/** Resolves symbolic links in as much of the path as exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT" || dirname(path) === path) throw error;
+    return join(realPath(dirname(path)), basename(path));
+  }
+}
+
+/** Whether `path` is `folder` or lies below it, going by the names alone. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}

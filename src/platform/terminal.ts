@@ -1,0 +1,54 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+
+/** Removes escape sequences and control characters, so that outside text cannot drive the terminal. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export type Style = Parameters<typeof styleText>[0];
+
+/** Colours text that is bound for `stream`, unless that is no terminal or `NO_COLOR` is set. */
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Writes a result to stdout. A terminal gets it without escape sequences; a pipe gets it exactly. */
+export function print(text: string): void {
+  process.stdout.write(`${process.stdout.isTTY ? plainText(text) : text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+/** Writes a line of progress or a warning to stderr. */
+export function note(text: string, style?: Style): void {
+  const line = plainText(text);
+  process.stderr.write(`${style ? paint(style, line, process.stderr) : line}\n`);
+}
+
+export interface Progress {
+  update(status: string): void;
+  done(): void;
+}
+
+/** A status line on stderr: redrawn in place on a terminal, and an occasional new line in a log. */
+export function startProgress(): Progress {
+  const { stderr } = process;
+  const intervalMs = stderr.isTTY ? 100 : 5000;
+  let shownAt = performance.now();
+  let isDrawn = false;
+  return {
+    update(status) {
+      if (performance.now() - shownAt < intervalMs) return;
+      shownAt = performance.now();
+      if (!stderr.isTTY) return note(status);
+      stderr.write(`\r\x1b[K${plainText(status).slice(0, (stderr.columns || 80) - 1)}`);
+      isDrawn = true;
+    },
+    done() {
+      if (isDrawn) stderr.write("\r\x1b[K");
+      isDrawn = false;
+    },
+  };
+}

@@ -1,0 +1,152 @@
+import * as v from "valibot";
+
+/** The version of the session format. Readers refuse a later one, and skip event types that they do not know. */
+export const SESSION_VERSION = 1;
+
+const Usage = v.object({
+  /** All prompt tokens, cached ones included. */
+  input: v.number(),
+  cached: v.number(),
+  output: v.number(),
+  /** US dollars; 0 where the price is unknown. */
+  cost: v.number(),
+  /** The server reported no counts, so these are Crux's estimates. */
+  estimated: v.optional(v.boolean()),
+});
+
+const Image = v.object({ mimeType: v.string(), base64: v.string() });
+
+const ToolCall = v.object({
+  id: v.string(),
+  name: v.string(),
+  arguments: v.record(v.string(), v.unknown()),
+  /** Why the model's arguments could not be read. Such a call never runs. */
+  malformed: v.optional(v.string()),
+});
+
+/** Why the loop did what it did next. */
+const TRANSITION_REASONS = [
+  "tools-called",
+  "ceiling-raised",
+  "truncated",
+  "stalled",
+  "stop-questioned",
+  "stop-refused",
+  "deadline-warned",
+  "retried",
+  "overflowed",
+  "ceiling-lowered",
+] as const;
+
+const END_REASONS = [
+  "answered",
+  "recovery-exhausted",
+  "endpoint-failed",
+  "task-too-large",
+  "check-failed",
+  "out-of-time",
+  "cost-limit",
+  "token-limit",
+  "interrupted",
+] as const;
+
+/** `at` is milliseconds since the epoch. */
+const event = <const Type extends string, Entries extends v.ObjectEntries>(type: Type, entries: Entries) =>
+  v.object({ type: v.literal(type), at: v.number(), ...entries });
+
+export const SessionEvent = v.variant("type", [
+  /** The first line. */
+  event("session", { version: v.number(), id: v.string(), workspace: v.string(), forkedFrom: v.optional(v.string()) }),
+
+  /** A process took up the session, or its settings changed. */
+  event("start", {
+    cruxVersion: v.string(),
+    model: v.string(),
+    window: v.optional(v.number()),
+    systemPrompt: v.string(),
+    tools: v.array(v.string()),
+    /** The options in force, which `resume` carries on with. Never a key. */
+    options: v.record(v.string(), v.unknown()),
+  }),
+
+  event("user", { text: v.string(), images: v.optional(v.array(Image)) }),
+
+  /** What Crux itself told the model. */
+  event("notice", { text: v.string() }),
+
+  /** A request is about to be sent. It is open until a `reply`, `summary` or `failure` follows. */
+  event("request", { purpose: v.picklist(["turn", "summary"]), estimatedInput: v.number(), maxOutput: v.number() }),
+
+  event("reply", {
+    text: v.string(),
+    reasoning: v.string(),
+    calls: v.array(ToolCall),
+    /** It reached the output ceiling. Its calls never run. */
+    truncated: v.boolean(),
+    /** It was left out of the conversation, and asked for again. */
+    discarded: v.optional(v.boolean()),
+    usage: Usage,
+    /** Opaque data, such as signed reasoning, that the provider needs to see again. */
+    providerState: v.optional(v.unknown()),
+  }),
+
+  /** The answer to a summary request. */
+  event("summary", { truncated: v.boolean(), usage: Usage }),
+
+  /** A request got no usable answer. */
+  event("failure", {
+    kind: v.picklist(["transient", "silence", "overflow", "output-limit", "fatal"]),
+    message: v.string(),
+  }),
+
+  /** A call is about to run. It is open until its `result` follows. */
+  event("call", { id: v.string() }),
+
+  event("result", {
+    id: v.string(),
+    name: v.string(),
+    text: v.string(),
+    isError: v.boolean(),
+    images: v.optional(v.array(Image)),
+    /** A unified diff of the change that the call made, for people; the model never sees it. */
+    diff: v.optional(v.string()),
+  }),
+
+  event("transition", { reason: v.picklist(TRANSITION_REASONS), detail: v.optional(v.string()) }),
+
+  /** The conversation is now `summary`, then the last `kept` of its messages. */
+  event("compaction", {
+    /** `digest` means that the model gave no summary; `trim`, that only long messages were shortened. */
+    method: v.picklist(["summary", "digest", "trim"]),
+    summary: v.string(),
+    /** The user's requests that are repeated word for word, by their position among `user` events. */
+    requests: v.array(v.number()),
+    kept: v.number(),
+    /** Kept messages are shortened to this many characters each. */
+    clip: v.optional(v.number()),
+    tokensBefore: v.number(),
+    tokensAfter: v.number(),
+    errors: v.array(v.string()),
+  }),
+
+  /** The loop stopped. A session that ends in any other event was killed. */
+  event("end", { reason: v.picklist(END_REASONS), message: v.optional(v.string()) }),
+]);
+
+export type SessionEvent = v.InferOutput<typeof SessionEvent>;
+export type EventOf<Type extends SessionEvent["type"]> = Extract<SessionEvent, { type: Type }>;
+export type Usage = v.InferOutput<typeof Usage>;
+export type ToolCall = v.InferOutput<typeof ToolCall>;
+export type TransitionReason = (typeof TRANSITION_REASONS)[number];
+export type EndReason = (typeof END_REASONS)[number];
+
+export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0, cost: 0 };
+
+export function addUsage(total: Usage, more: Usage): Usage {
+  return {
+    input: total.input + more.input,
+    cached: total.cached + more.cached,
+    output: total.output + more.output,
+    cost: total.cost + more.cost,
+  };
+}

@@ -1,0 +1,64 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import * as v from "valibot";
+import { UsageError } from "../platform/errors.ts";
+import { SESSION_VERSION, SessionEvent } from "./events.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+const NEWLINE = 0x0a;
+
+/**
+ * The events of a session file, one at a time, so that a long session needs little memory. A line that cannot be
+ * read, as a kill in the middle of a write leaves, is skipped and reported to `onDamage`.
+ */
+export function* readSession(path: string, onDamage?: (line: number) => void): Generator<SessionEvent> {
+  let number = 0;
+  for (const line of readLines(path)) {
+    number += 1;
+    if (!line.trim()) continue;
+    const data = parseLine(line);
+    if (v.is(Versioned, data) && data.version > SESSION_VERSION) {
+      throw new UsageError(
+        `${path} is a version ${data.version} session, and this Crux reads up to ${SESSION_VERSION}. Upgrade Crux.`,
+      );
+    }
+    const event = v.safeParse(SessionEvent, data);
+    if (event.success) yield event.output;
+    else if (!isFromLaterRelease(data)) onDamage?.(number);
+  }
+}
+
+const Versioned = v.object({ type: v.literal("session"), version: v.number() });
+const Typed = v.object({ type: v.string() });
+
+function isFromLaterRelease(data: unknown): boolean {
+  return v.is(Typed, data) && !SessionEvent.options.some((known) => known.entries.type.literal === data.type);
+}
+
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line.trim());
+  } catch {
+    return undefined;
+  }
+}
+
+function* readLines(path: string): Generator<string> {
+  const file = openSync(path, "r");
+  try {
+    let pieces: Buffer[] = [];
+    for (;;) {
+      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+      let rest = buffer.subarray(0, readSync(file, buffer));
+      if (rest.length === 0) break;
+      for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
+        yield Buffer.concat([...pieces, rest.subarray(0, end)]).toString();
+        pieces = [];
+        rest = rest.subarray(end + 1);
+      }
+      pieces.push(rest);
+    }
+    yield Buffer.concat(pieces).toString();
+  } finally {
+    closeSync(file);
+  }
+}
