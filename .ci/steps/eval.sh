@@ -1,0 +1,1 @@
+shared_check eval/check.mjs

@@ -1,0 +1,30 @@
+import { compare } from "../../eval/analysis/comparison.ts";
+import { trialHealth } from "../../eval/health/sessions.ts";
+import { readArms } from "../../eval/jobs/job.ts";
+import { renderText } from "../../eval/report/blocks.ts";
+import { flipBlocks, verdictBlocks } from "../../eval/report/comparison-blocks.ts";
+import { comparisonPage } from "../../eval/report/html/page.ts";
+import { repeatedBlocks } from "../../eval/report/job-blocks.ts";
+import { print, printJson } from "../../platform/terminal.ts";
+import { defineCommand } from "../command.ts";
+import { ROWS_SHOWN, reportFlags, writePage } from "./output.ts";
+
+export default defineCommand({
+  args: "BASELINE CANDIDATE",
+  description:
+    "Pairs two arms by task and tests the difference with the exact sign test. Each arm is a Harbor job's folder, " +
+    "or a folder of jobs that repeat one another.",
+  flags: reportFlags,
+  examples: ["crux eval compare jobs/before jobs/after", "crux eval compare jobs/pi jobs/crux --html comparison.html"],
+  async run({ args: [before = "", after = ""], flags }) {
+    const [baseline, candidate] = readArms(before, after);
+    const comparison = compare(baseline, candidate, trialHealth);
+    if (flags.html) writePage(flags.html, comparisonPage([...baseline.jobs, ...candidate.jobs], comparison));
+    if (flags.json) printJson(comparison);
+    else {
+      const flips = flipBlocks(comparison, flags.all ? Infinity : ROWS_SHOWN);
+      print(renderText([...verdictBlocks(comparison), ...flips, ...comparison.repeated.flatMap(repeatedBlocks)]));
+    }
+    return 0;
+  },
+});

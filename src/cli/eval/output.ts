@@ -1,0 +1,24 @@
+import { CruxError, messageOf } from "../../platform/errors.ts";
+import { writeAtomically } from "../../platform/files.ts";
+import { note } from "../../platform/terminal.ts";
+import { flag } from "../flags.ts";
+
+/** How many rows of one kind the terminal shows without `--all`. */
+export const ROWS_SHOWN = 10;
+
+export const jsonFlag = flag.switch("Print JSON");
+
+export const reportFlags = {
+  json: jsonFlag,
+  html: flag.text("FILE", "Also write a self-contained page, with plots and every trial's evidence"),
+  all: flag.switch(`List every trial or task, not the first ${ROWS_SHOWN} of each kind`),
+};
+
+export function writePage(file: string, page: string): void {
+  try {
+    writeAtomically(file, page);
+  } catch (cause) {
+    throw new CruxError(`Could not write ${file}: ${messageOf(cause)}. Give --html another file.`, { cause });
+  }
+  note(`Wrote ${file}`);
+}

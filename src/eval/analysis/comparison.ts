@@ -1,0 +1,142 @@
+import { UsageError } from "../../platform/errors.ts";
+import { distinct } from "../collections.ts";
+import type { Arm } from "../jobs/job.ts";
+import { isSolved, type Trial, tally } from "../jobs/trial.ts";
+import { mean } from "../stats/descriptive.ts";
+import { type Estimate, pairedDifference } from "../stats/intervals.ts";
+import { smallestDetectableGain } from "../stats/power.ts";
+import { rateOf, type Tally } from "../stats/repeats.ts";
+import { SIGNIFICANCE, type SignTest, signTest } from "../stats/sign-test.ts";
+import { confounds } from "./confounds.ts";
+import { type Pair, pairByTask } from "./pairing.ts";
+import { type HealthOf, type RepeatedRuns, repeatedRuns, trialsOf } from "./repeated-runs.ts";
+import { isAgentsOwn, jobWarnings, passAt1Of, type Usage, usageOf } from "./summary.ts";
+
+export interface PairedResult extends SignTest {
+  /** Each arm's pass rate on these tasks. */
+  baseline: number;
+  candidate: number;
+  difference: Estimate;
+  /** The smallest true difference that this many tasks would show four times in five; null if none would. */
+  detectable: number | null;
+}
+
+export interface Flip {
+  task: string;
+  winner: "baseline" | "candidate";
+  baseline: Tally;
+  candidate: Tally;
+  /** Why the losing arm failed. */
+  category: Trial["category"];
+  evidence: string;
+}
+
+/** Where one of Crux's mechanisms fired. One that caused a gain must have fired on the tasks that were won. */
+export interface MechanismOnFlips {
+  arm: "baseline" | "candidate";
+  mechanism: string;
+  wins: number;
+  losses: number;
+  ties: number;
+}
+
+export interface Comparison {
+  baseline: { name: string; passAt1: Estimate; usage: Usage };
+  candidate: Comparison["baseline"];
+  verdict: "better" | "worse" | "no difference shown" | "depends on the environment";
+  /** Every shared task; a trial with no reward counts as a failure. */
+  all: PairedResult;
+  /** Only trials that have a reward from tests that started. */
+  graded: PairedResult;
+  /** Only trials that the environment did not fail, which also drops those graded after a provider's outage. */
+  withoutEnvironment: PairedResult;
+  flipped: Flip[];
+  /** Shared tasks in which the environment failed some trial, by arm. */
+  environmentFailures: { baseline: string[]; candidate: string[] };
+  mechanisms: MechanismOnFlips[];
+  repeated: RepeatedRuns[];
+  warnings: string[];
+}
+
+export function compare(baseline: Arm, candidate: Arm, healthOf: HealthOf): Comparison {
+  const [before, after] = [trialsOf(baseline.jobs), trialsOf(candidate.jobs)];
+  const pairs = pairByTask(before, after);
+  if (pairs.length === 0) {
+    throw new UsageError(
+      `${baseline.name} and ${candidate.name} have no finished task in common. Compare runs of one dataset.`,
+    );
+  }
+  const among = (keep: (trial: Trial) => boolean) => pairedResult(pairByTask(before.filter(keep), after.filter(keep)));
+  const [all, withoutEnvironment] = [pairedResult(pairs), among(isAgentsOwn)];
+  const side = (arm: Side, name: string): Comparison["baseline"] => {
+    const trials = pairs.flatMap((pair) => pair[arm]);
+    return { name, passAt1: passAt1Of(trials), usage: usageOf(trials) };
+  };
+  const failedIn = (arm: Side) => pairs.filter((pair) => !pair[arm].every(isAgentsOwn)).map((pair) => pair.task);
+  const jobs = [...baseline.jobs, ...candidate.jobs];
+  return {
+    baseline: side("baseline", baseline.name),
+    candidate: side("candidate", candidate.name),
+    verdict: verdictOf(all, withoutEnvironment),
+    all,
+    graded: among((trial) => trial.graded),
+    withoutEnvironment,
+    flipped: pairs.flatMap(flipOf),
+    environmentFailures: { baseline: failedIn("baseline"), candidate: failedIn("candidate") },
+    mechanisms: SIDES.flatMap((arm) => mechanismsOn(pairs, arm, healthOf)),
+    repeated: [baseline, candidate].flatMap((arm) => repeatedRuns(arm.jobs, healthOf)),
+    warnings: [
+      ...confounds(before, after, pairs),
+      ...jobs.flatMap((job) => jobWarnings(job).map((warning) => `${job.name}: ${warning}`)),
+    ],
+  };
+}
+
+const SIDES = ["baseline", "candidate"] as const;
+type Side = (typeof SIDES)[number];
+
+function pairedResult(pairs: readonly Pair[]): PairedResult {
+  const differences = pairs.map((pair) => pair.difference);
+  const test = signTest(differences);
+  const flips = differences.filter(Boolean).map(Math.abs);
+  const gain = smallestDetectableGain(pairs.length, flips.length / pairs.length || 0);
+  const rate = (arm: Side): number => mean(pairs.map((pair) => rateOf(tally(pair[arm])))) || 0;
+  return {
+    ...test,
+    baseline: rate("baseline"),
+    candidate: rate("candidate"),
+    difference: pairedDifference(differences),
+    // With repeats, a task that flips moves the score by less than a whole task.
+    detectable: gain === undefined ? null : gain * (mean(flips) || 1),
+  };
+}
+
+/** A difference counts only if it is still there once the environment's failures are taken out. */
+function verdictOf(all: SignTest, withoutEnvironment: SignTest): Comparison["verdict"] {
+  const direction = ({ p, wins, losses }: SignTest): number => (p <= SIGNIFICANCE ? Math.sign(wins - losses) : 0);
+  if (direction(all) !== direction(withoutEnvironment)) return "depends on the environment";
+  if (direction(all) === 0) return "no difference shown";
+  return direction(all) > 0 ? "better" : "worse";
+}
+
+function flipOf({ task, baseline, candidate, difference }: Pair): Flip[] {
+  const failure = (difference > 0 ? baseline : candidate).find((trial) => !isSolved(trial));
+  if (difference === 0 || !failure) return [];
+  const { category, evidence } = failure;
+  const winner = difference > 0 ? "candidate" : "baseline";
+  return [{ task, winner, baseline: tally(baseline), candidate: tally(candidate), category, evidence }];
+}
+
+function mechanismsOn(pairs: readonly Pair[], arm: Side, healthOf: HealthOf): MechanismOnFlips[] {
+  const fired = pairs.map((pair) => ({
+    difference: pair.difference,
+    names: new Set(pair[arm].flatMap((trial) => healthOf(trial)?.mechanisms ?? [])),
+  }));
+  return distinct(fired.flatMap(({ names }) => [...names]))
+    .sort()
+    .map((mechanism) => {
+      const where = fired.filter(({ names }) => names.has(mechanism));
+      const { wins, losses, ties } = signTest(where.map(({ difference }) => difference));
+      return { arm, mechanism, wins, losses, ties };
+    });
+}

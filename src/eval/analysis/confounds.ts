@@ -1,0 +1,83 @@
+// Ways in which two arms differ besides the thing under test.
+import { count, duration } from "../../platform/format.ts";
+import { distinct, present } from "../collections.ts";
+import { type Conditions, type Trial, taskKey } from "../jobs/trial.ts";
+import type { Pair } from "./pairing.ts";
+import { spanOf } from "./summary.ts";
+
+const MAX_NAMED = 5;
+/** Arms count as concurrent when this much of the shorter one ran during the longer. */
+const ENOUGH_OVERLAP = 0.5;
+
+const COMPARED: [keyof Conditions, string][] = [
+  ["model", "model"],
+  ["window", "context window"],
+  ["timeLimit", "time limit"],
+  ["spendingLimit", "limit on turns or spending"],
+  ["resources", "resources"],
+  ["environment", "environment"],
+];
+
+export function confounds(baseline: readonly Trial[], candidate: readonly Trial[], pairs: readonly Pair[]): string[] {
+  return present([
+    timing(baseline, candidate),
+    ...COMPARED.map(([key, label]) => differing(label, valuesOf(baseline, key), valuesOf(candidate, key))),
+    changedTasks(pairs),
+    unsharedTasks(baseline, candidate, pairs),
+    surplusAttempts(baseline, candidate, pairs),
+  ]);
+}
+
+export function listed(names: readonly string[]): string {
+  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
+  return names.slice(0, MAX_NAMED).join(", ") + more;
+}
+
+const valuesOf = (trials: readonly Trial[], key: keyof Conditions): string[] =>
+  distinct(trials.map((trial) => trial.conditions[key])).sort();
+
+function differing(label: string, before: readonly string[], after: readonly string[]): string | undefined {
+  if (before.join() === after.join()) return undefined;
+  if (before.length && after.length) return `The arms differ in ${label}: ${listed(before)} against ${listed(after)}.`;
+  const [arm, values] = before.length ? ["baseline", before] : ["candidate", after];
+  return `Only the ${arm} records its ${label} (${listed(values)}). Check that the other arm's was the same.`;
+}
+
+function timing(baseline: readonly Trial[], candidate: readonly Trial[]): string | undefined {
+  const [one, other] = [spanOf(baseline), spanOf(candidate)];
+  if (!one || !other) return "The trials record no times, so the arms may not have run at the same time.";
+  const overlap = Math.min(one.end, other.end) - Math.max(one.start, other.start);
+  const shorter = Math.min(one.end - one.start, other.end - other.start);
+  if (overlap >= shorter * ENOUGH_OVERLAP) return undefined;
+  const days = Math.round(-overlap / 86_400_000);
+  const fact =
+    overlap > 0
+      ? `The arms overlapped in time for only ${Math.round((100 * overlap) / shorter)}% of the shorter one`
+      : `The arms did not overlap in time: they ran ${days > 1 ? count(days, "day") : duration(-overlap)} apart`;
+  return `${fact}. A change in load, network or provider would look like an effect.`;
+}
+
+function changedTasks(pairs: readonly Pair[]): string | undefined {
+  const changed = pairs
+    .filter((pair) => distinct([...pair.baseline, ...pair.candidate].map((trial) => trial.checksum)).length > 1)
+    .map((pair) => pair.task);
+  if (changed.length === 0) return undefined;
+  return `The checksum of ${count(changed.length, "task")} differs, so the arms ran different versions: ${listed(changed)}.`;
+}
+
+function unsharedTasks(baseline: readonly Trial[], candidate: readonly Trial[], pairs: readonly Pair[]) {
+  const [before = 0, after = 0] = [baseline, candidate].map((arm) => distinct(arm.map(taskKey)).length - pairs.length);
+  if (before + after === 0) return undefined;
+  return (
+    `Left out: ${count(before, "task")} that only the baseline ran, and ${after} that only the candidate ran. ` +
+    "If the shared tasks were picked because they had failed, any change will look good on them."
+  );
+}
+
+function surplusAttempts(baseline: readonly Trial[], candidate: readonly Trial[], pairs: readonly Pair[]) {
+  const paired = new Set(pairs.flatMap((pair) => [...pair.baseline, ...pair.candidate]));
+  const shared = new Set([...paired].map(taskKey));
+  const surplus = [...baseline, ...candidate].filter((trial) => shared.has(taskKey(trial)) && !paired.has(trial));
+  if (surplus.length === 0) return undefined;
+  return `Left out: ${count(surplus.length, "later attempt")}, so that both arms have equally many at each task.`;
+}

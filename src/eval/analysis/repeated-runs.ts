@@ -1,0 +1,111 @@
+// What running the same tasks again under the same conditions can teach.
+import { distinct, groupBy, present } from "../collections.ts";
+import type { SessionHealth } from "../health/session-health.ts";
+import type { Job } from "../jobs/job.ts";
+import { isSolved, type Trial, tally, taskKey } from "../jobs/trial.ts";
+import { mean } from "../stats/descriptive.ts";
+import { Z_95 } from "../stats/intervals.ts";
+import { disagreement } from "../stats/repeats.ts";
+import { holmAdjusted, signTest } from "../stats/sign-test.ts";
+import { isAgentsOwn, type JobSummary, repeatsOf } from "./summary.ts";
+
+export type HealthOf = (trial: Trial) => SessionHealth | undefined;
+
+export interface NoiseFloor {
+  /** Those with at least two attempts. */
+  tasks: number;
+  alwaysPassed: number;
+  neverPassed: number;
+  mixed: string[];
+  /** The share of tasks on which two identical runs disagree. */
+  disagreement: number;
+  /** Two identical runs of these tasks score within this of each other, 95 times in 100. */
+  floor: number;
+}
+
+export interface WithinTask {
+  metric: string;
+  /** Tasks that have both a solved and a failed trial which record the metric. */
+  tasks: number;
+  higherWhenFailed: number;
+  lowerWhenFailed: number;
+  /** Failed less solved, averaged over the tasks. */
+  meanDifference: number;
+  p: number;
+  /** Allowing for the number of metrics tested. */
+  adjustedP: number;
+}
+
+export interface RepeatedRuns {
+  jobs: string[];
+  noise: NoiseFloor;
+  repeats: JobSummary["repeats"];
+  withinTask: WithinTask[];
+}
+
+/** One analysis for each set of jobs that ran under the same conditions and repeated some task. */
+export function repeatedRuns(jobs: readonly Job[], healthOf: HealthOf): RepeatedRuns[] {
+  return [...groupBy(jobs, setupOf).values()].flatMap((alike) => {
+    const tasks = [...groupBy(trialsOf(alike), taskKey).values()].filter((attempts) => attempts.length > 1);
+    if (tasks.length === 0) return [];
+    const analysis = { noise: noiseFloor(tasks), repeats: repeatsOf(tasks.map(tally)) };
+    return { jobs: alike.map((job) => job.name), ...analysis, withinTask: withinTask(tasks, healthOf) };
+  });
+}
+
+export const trialsOf = (jobs: readonly Job[]): Trial[] => jobs.flatMap((job) => job.trials);
+
+/** A trial that failed early may record less, so the first that passed speaks for its job. */
+function setupOf({ trials }: Job): string {
+  return JSON.stringify((trials.find(isSolved) ?? trials.find(isAgentsOwn) ?? trials[0])?.conditions);
+}
+
+function noiseFloor(tasks: readonly Trial[][]): NoiseFloor {
+  const tallies = tasks.map(tally);
+  const share = mean(tallies.map(disagreement));
+  return {
+    tasks: tasks.length,
+    alwaysPassed: tallies.filter(({ passes, attempts }) => passes === attempts).length,
+    neverPassed: tallies.filter(({ passes }) => passes === 0).length,
+    mixed: present(tasks.filter(isMixed).map(([first]) => first?.task)).sort(),
+    disagreement: share,
+    floor: Z_95 * Math.sqrt(share / tasks.length),
+  };
+}
+
+const isMixed = (attempts: readonly Trial[]): boolean => attempts.some(isSolved) && !attempts.every(isSolved);
+
+type Metric = (trial: Trial) => number | undefined;
+
+/** Compares failed with solved trials of the same task, so that a task's difficulty cannot pass for a cause. */
+function withinTask(tasks: readonly Trial[][], healthOf: HealthOf): WithinTask[] {
+  const mixed = tasks.map((attempts) => attempts.filter(isAgentsOwn)).filter(isMixed);
+  const rows = metricsFor(mixed.flat(), healthOf).flatMap(([metric, measure]) => {
+    const meanOf = (trials: readonly Trial[]): number => mean(present(trials.map(measure)));
+    const differences = mixed
+      .map((attempts) => meanOf(attempts.filter((trial) => !isSolved(trial))) - meanOf(attempts.filter(isSolved)))
+      .filter(Number.isFinite);
+    const { tasks, wins, losses, p } = signTest(differences);
+    if (wins + losses === 0) return [];
+    return { metric, tasks, higherWhenFailed: wins, lowerWhenFailed: losses, meanDifference: mean(differences), p };
+  });
+  const adjusted = holmAdjusted(rows.map((row) => row.p));
+  return rows.map((row, index) => ({ ...row, adjustedP: adjusted[index] ?? 1 }));
+}
+
+function metricsFor(trials: readonly Trial[], healthOf: HealthOf): [string, Metric][] {
+  const mechanisms = distinct(trials.flatMap((trial) => healthOf(trial)?.mechanisms ?? [])).sort();
+  return [
+    ["agent seconds", (trial) => trial.agentSeconds],
+    ["input tokens", (trial) => trial.inputTokens],
+    ["output tokens", (trial) => trial.outputTokens],
+    ["cost", (trial) => trial.cost],
+    ["turns", (trial) => healthOf(trial)?.turns],
+    ["failed tool calls", (trial) => healthOf(trial)?.failedCalls],
+    ["peak context", (trial) => healthOf(trial)?.peakContext],
+    ...mechanisms.map((name): [string, Metric] => [
+      name,
+      (trial) => healthOf(trial)?.mechanisms.filter((fired) => fired === name).length,
+    ]),
+  ];
+}

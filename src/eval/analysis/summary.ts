@@ -1,0 +1,164 @@
+import { count } from "../../platform/format.ts";
+import { CATEGORY_NAMES, type Category } from "../attribution/categories.ts";
+import { distinct, groupBy, present } from "../collections.ts";
+import type { Job } from "../jobs/job.ts";
+import { isSolved, type Trial, tally, taskKey } from "../jobs/trial.ts";
+import { mean, median, sum } from "../stats/descriptive.ts";
+import { type Estimate, passRate } from "../stats/intervals.ts";
+import { passAllK, passAtK, rateOf, type Tally } from "../stats/repeats.ts";
+
+/** Up to this many attempts every k is reported; above it, powers of two and the largest. */
+const EVERY_K_UP_TO = 5;
+
+export interface Usage {
+  /** Each is undefined when no trial records it. */
+  inputTokens: number | undefined;
+  cachedTokens: number | undefined;
+  outputTokens: number | undefined;
+  cost: number | undefined;
+  trialsWithTokens: number;
+  /** All tokens, failures' included, over the correct answers: one for each pass, unless the verifier counts them. */
+  tokensPerCorrectAnswer: number | undefined;
+  costPerPass: number | undefined;
+}
+
+export interface JobSummary {
+  name: string;
+  path: string;
+  agents: string[];
+  models: string[];
+  trials: number;
+  planned: number | undefined;
+  unfinished: boolean;
+  tasks: number;
+  passes: number;
+  /** Every failure counts as zero. */
+  passAt1: Estimate;
+  /** Over the trials that the environment did not fail; undefined if it failed them all. */
+  passAt1WithoutEnvironment: Estimate | undefined;
+  meanReward: number;
+  /** Each over the tasks that have at least `k` attempts. */
+  repeats: { k: number; tasks: number; passAtK: number; passAllK: number }[];
+  categories: Record<Category, number>;
+  usage: Usage;
+  seconds: Record<"wall" | "agent" | "medianSolved" | "medianFailed", number | undefined>;
+  pending: Job["pending"];
+  damaged: Job["damaged"];
+  warnings: string[];
+  results: TrialSummary[];
+}
+
+export type TrialSummary = ReturnType<typeof summariseTrial>;
+
+export const talliesOf = (trials: readonly Trial[]): Tally[] => [...groupBy(trials, taskKey).values()].map(tally);
+export const passAt1Of = (trials: readonly Trial[]): Estimate => passRate(talliesOf(trials).map(rateOf), trials.length);
+export const isAgentsOwn = (trial: Trial): boolean => trial.category !== "environment";
+
+export function summariseJob(job: Job): JobSummary {
+  const { trials } = job;
+  const tallies = talliesOf(trials);
+  const fair = trials.filter(isAgentsOwn);
+  const byCategory = groupBy(trials, (trial) => trial.category);
+  const categories = CATEGORY_NAMES.map((name) => [name, byCategory.get(name)?.length ?? 0]);
+  return {
+    name: job.name,
+    path: job.folder,
+    agents: distinct(trials.map((trial) => trial.conditions.agent)),
+    models: distinct(trials.map((trial) => trial.conditions.model)),
+    trials: trials.length,
+    planned: job.planned,
+    unfinished: missingTrials(job) > 0,
+    tasks: tallies.length,
+    passes: trials.filter(isSolved).length,
+    passAt1: passRate(tallies.map(rateOf), trials.length),
+    passAt1WithoutEnvironment: fair.length ? passAt1Of(fair) : undefined,
+    meanReward: mean(trials.map((trial) => trial.reward ?? 0)) || 0,
+    repeats: repeatsOf(tallies),
+    categories: Object.fromEntries(categories) as Record<Category, number>,
+    usage: usageOf(trials),
+    seconds: secondsOf(trials),
+    pending: job.pending,
+    damaged: job.damaged,
+    warnings: jobWarnings(job),
+    results: trials.map(summariseTrial),
+  };
+}
+
+function summariseTrial(trial: Trial) {
+  const { name, task, category, evidence, reward, graded, inputTokens, outputTokens, cost, agentSeconds } = trial;
+  const outcome = { trial: name, task, category, evidence, reward: reward ?? null, graded };
+  return { ...outcome, exception: trial.exception?.type, inputTokens, outputTokens, cost, agentSeconds };
+}
+
+export function repeatsOf(tallies: readonly Tally[]): JobSummary["repeats"] {
+  const most = tallies.reduce((highest, { attempts }) => Math.max(highest, attempts), 0);
+  const ks = Array.from({ length: most }, (_, index) => index + 1).filter(
+    (k) => k > 1 && (k <= EVERY_K_UP_TO || k === most || Number.isInteger(Math.log2(k))),
+  );
+  return ks.map((k) => {
+    const enough = tallies.filter(({ attempts }) => attempts >= k);
+    const average = (estimate: typeof passAtK): number => mean(enough.map((one) => estimate(one, k)));
+    return { k, tasks: enough.length, passAtK: average(passAtK), passAllK: average(passAllK) };
+  });
+}
+
+function totalOf(trials: readonly Trial[], of: (trial: Trial) => number | undefined): number | undefined {
+  const values = present(trials.map(of));
+  return values.length ? sum(values) : undefined;
+}
+
+export function usageOf(trials: readonly Trial[]): Usage {
+  const tokensOf = (trial: Trial): number => (trial.inputTokens ?? 0) + (trial.outputTokens ?? 0);
+  // A ratio takes both of its sides from the same trials.
+  const counted = trials.filter(tokensOf);
+  const answers = sum(counted.map((trial) => trial.correct ?? Number(isSolved(trial))));
+  const pricedPasses = trials.filter((trial) => trial.cost !== undefined && isSolved(trial)).length;
+  const cost = totalOf(trials, (trial) => trial.cost);
+  return {
+    inputTokens: totalOf(trials, (trial) => trial.inputTokens),
+    cachedTokens: totalOf(trials, (trial) => trial.cachedTokens),
+    outputTokens: totalOf(trials, (trial) => trial.outputTokens),
+    cost,
+    trialsWithTokens: counted.length,
+    tokensPerCorrectAnswer: answers ? sum(counted.map(tokensOf)) / answers : undefined,
+    costPerPass: cost && pricedPasses ? cost / pricedPasses : undefined,
+  };
+}
+
+/** From the first trial's start to the last one's end, in milliseconds since the epoch. */
+export function spanOf(trials: readonly Trial[]): { start: number; end: number } | undefined {
+  const start = trials.reduce((first, trial) => Math.min(first, trial.startedAt ?? Infinity), Infinity);
+  const end = trials.reduce((last, trial) => Math.max(last, trial.finishedAt ?? -Infinity), -Infinity);
+  return start <= end ? { start, end } : undefined;
+}
+
+function secondsOf(trials: readonly Trial[]): JobSummary["seconds"] {
+  const span = spanOf(trials);
+  const typical = (some: readonly Trial[]) => median(present(some.map((trial) => trial.agentSeconds)));
+  return {
+    wall: span && (span.end - span.start) / 1000,
+    agent: totalOf(trials, (trial) => trial.agentSeconds),
+    medianSolved: typical(trials.filter(isSolved)),
+    medianFailed: typical(trials.filter((trial) => !isSolved(trial) && isAgentsOwn(trial))),
+  };
+}
+
+function missingTrials({ planned = 0, trials, damaged, pending }: Job): number {
+  return Math.max(pending.length, planned - trials.length - damaged.length);
+}
+
+export function jobWarnings(job: Job): string[] {
+  const missing = missingTrials(job);
+  const setups = distinct(
+    job.trials.map(({ conditions }) => [conditions.agent?.split(" ")[0], conditions.model].join()),
+  );
+  const unfinished =
+    `Unfinished: ${count(missing, "trial has", "trials have")} no result yet. ` +
+    "The score probably reads high, since failures take longer than passes and finish last.";
+  const mixed = `This job mixes ${setups.length} agents or models, and its figures pool them. Run one job for each.`;
+  return present([
+    missing > 0 ? unfinished : undefined,
+    setups.length > 1 ? mixed : undefined,
+    ...job.damaged.map(({ trial, problem }) => `${trial} is left out. Its ${problem}.`),
+  ]);
+}

@@ -1,0 +1,81 @@
+import type { Exception, TrialRecord } from "../jobs/trial.ts";
+import type { Attribution, Category } from "./categories.ts";
+import { exceptionCategory, exitStatusCategory } from "./vocabulary.ts";
+
+const MAX_QUOTE = 240;
+const MAX_NAMED_TESTS = 3;
+
+/** What is normal in a job, against which a silence in one trial can be judged. */
+export interface JobHabits {
+  verifiersLeaveSigns: boolean;
+  recordsTokens: boolean;
+}
+
+/** What a trial's other files show. */
+export interface Findings {
+  /** The evidence that the tests never started. */
+  neverStarted?: string | undefined;
+  /** Null when the agent's log breaks off before it gives one. */
+  exitStatus?: string | null | undefined;
+  tests?: readonly { name: string; status: string }[];
+}
+
+export const isPass = ({ reward }: TrialRecord): boolean => reward !== undefined && reward >= 1;
+
+/** Decides what became of a trial. The first rule that applies wins. */
+export function attribute(record: TrialRecord, habits: JobHabits, findings: Findings = {}): Attribution {
+  const { exception, reward } = record;
+  if (isPass(record)) return because("solved", `reward ${reward}`, exception && `despite ${exception.type}`);
+  const fault = environmentFault(record, habits, findings);
+  if (fault) return because("environment", fault);
+  const [category, cause] = agentEnding(record, findings.exitStatus);
+  return because(category, cause, verdictOf(reward, findings.tests ?? []));
+}
+
+const because = (category: Category, ...facts: (string | undefined)[]): Attribution => ({
+  category,
+  evidence: facts.filter(Boolean).join("; "),
+});
+
+function environmentFault(record: TrialRecord, habits: JobHabits, findings: Findings): string | undefined {
+  const { exception, reward } = record;
+  if (reward !== undefined && findings.neverStarted) return `the tests never started: ${findings.neverStarted}`;
+  if (!exception) return reward === undefined ? "the verifier recorded no reward" : undefined;
+
+  const category = exceptionCategory(exception.type, exception.message);
+  if (category) return category === "environment" ? quote(exception) : undefined;
+  if (record.endedInSetup) return `the agent never started: ${quote(exception)}`;
+  if (findings.exitStatus !== undefined) return undefined;
+  if (habits.recordsTokens && !record.outputTokens) return `the model never replied: ${quote(exception)}`;
+  const isAgentExit = exception.type === "NonZeroAgentExitCodeError";
+  return reward === undefined && !isAgentExit ? `the trial broke off ungraded: ${quote(exception)}` : undefined;
+}
+
+function agentEnding(record: TrialRecord, exitStatus: Findings["exitStatus"]): [Category, string] {
+  const { exception, exhaustedTurns } = record;
+  const thrown = exception && exceptionCategory(exception.type, exception.message);
+  if (exception && thrown) return [thrown, quote(exception)];
+  if (exitStatus) return [exitStatusCategory(exitStatus), `the agent's exit status is "${clip(exitStatus)}"`];
+  if (exhaustedTurns) return ["out_of_turns", `the agent used all of its ${exhaustedTurns} turns`];
+  if (exception) return ["killed", quote(exception)];
+  if (exitStatus === null) return ["killed", "the agent's log breaks off with no exit status"];
+  return ["false_completion", "the agent stopped by itself, with no error (it records no exit status)"];
+}
+
+function verdictOf(reward: number | undefined, tests: NonNullable<Findings["tests"]>): string {
+  if (reward === undefined) return "no reward";
+  const failed = tests.filter(({ status }) => status === "failed").map(({ name }) => name.split("::").at(-1));
+  if (failed.length === 0) return `reward ${reward}`;
+  const names = failed.slice(0, MAX_NAMED_TESTS).join(", ") + (failed.length > MAX_NAMED_TESTS ? ", …" : "");
+  return `${failed.length} of ${tests.length} tests failed: ${clip(names)}`;
+}
+
+const quote = ({ type, message }: Exception): string => (message.trim() ? `${type}: ${clip(message)}` : type);
+
+function clip(text: string): string {
+  const line = text
+    .slice(0, MAX_QUOTE * 4)
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE)}…` : line;
+}

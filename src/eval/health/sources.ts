@@ -1,0 +1,52 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { UsageError } from "../../platform/errors.ts";
+import { listAllSessions, listSessions, type StoredSession, sessionFolder } from "../../session/store.ts";
+import { present } from "../collections.ts";
+import { readJobs } from "../jobs/job.ts";
+import { sessionFiles } from "../jobs/trial-files.ts";
+import { type NamedHealth, readHealth, trialHealth } from "./sessions.ts";
+
+export interface SessionGroup {
+  name: string;
+  sessions: NamedHealth[];
+}
+
+const groupOf = (name: string, stored: readonly Pick<StoredSession, "id" | "path">[]): SessionGroup => ({
+  name,
+  sessions: stored.map(({ id, path }) => readHealth(id, [path])),
+});
+
+export function workspaceSessions(workspace: string): SessionGroup {
+  const stored = listSessions(sessionFolder(workspace));
+  if (stored.length) return groupOf(basename(workspace), stored);
+  throw new UsageError("this workspace has no sessions. Run Crux here first, or name a job or a session.");
+}
+
+/** The sessions that a job, a folder of jobs, a trial, a folder of sessions, a file or an id stands for. */
+export function sessionsAt(source: string): SessionGroup[] {
+  const found = statSync(source, { throwIfNoEntry: false });
+  const name = basename(source, ".jsonl");
+  if (!found) {
+    const stored = listAllSessions().filter(({ id }) => id.startsWith(source));
+    if (stored.length) return [groupOf(source, stored)];
+    throw new UsageError(`${source} is no file, folder or session id. Check the spelling.`);
+  }
+  if (!found.isDirectory()) return [fileGroup(name, source)];
+  const stored = listSessions(source);
+  if (stored.length) return [groupOf(name, stored)];
+  const ofTrial = sessionFiles(source);
+  if (ofTrial.length) return [{ name, sessions: [readHealth(name, ofTrial)] }];
+
+  const groups = readJobs([source])
+    .map((job) => ({ name: job.name, sessions: present(job.trials.map(trialHealth)) }))
+    .filter((group) => group.sessions.length);
+  if (groups.length) return groups;
+  throw new UsageError(`${source} holds no Crux sessions. For another agent's job, use "crux eval report".`);
+}
+
+function fileGroup(name: string, path: string): SessionGroup {
+  const health = readHealth(name, [path]);
+  if (health.requests > 0 || health.problems.length === 0) return { name, sessions: [health] };
+  throw new UsageError(`not a Crux session that can be read: ${health.problems[0]}`);
+}

@@ -1,0 +1,146 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import * as v from "valibot";
+import { messageOf, UsageError } from "../../platform/errors.ts";
+import { attribute, isPass, type JobHabits } from "../attribution/attribute.ts";
+import { showsTestsRan, whyTestsNeverStarted } from "../attribution/test-start.ts";
+import { distinct } from "../collections.ts";
+import { readIfValid, readJson } from "./recorded.ts";
+import type { Trial, TrialRecord } from "./trial.ts";
+import { loggedExitStatus, readVerifierFiles } from "./trial-files.ts";
+import { parseTrialResult } from "./trial-result.ts";
+
+/** How many trials are opened to learn what a job's verifiers normally leave behind. */
+const HABIT_SAMPLE = 50;
+
+const JobResult = v.object({ n_total_trials: v.number() });
+const TrialConfig = v.object({ task: v.object({}) });
+
+export interface Job {
+  name: string;
+  folder: string;
+  trials: Trial[];
+  /** How many trials Harbor meant to run, if its record can be read. */
+  planned: number | undefined;
+  /** Trial folders with no result: still running, or cut off. */
+  pending: string[];
+  damaged: { trial: string; problem: string }[];
+}
+
+/** One side of a comparison: a job, or several that repeat one another. */
+export interface Arm {
+  name: string;
+  jobs: Job[];
+}
+
+/** Reads each job once. A path names a job, or a folder of jobs such as an experiment's. */
+export function readJobs(paths: readonly string[]): Job[] {
+  const folders = distinct(paths.flatMap(jobFolders));
+  return folders.map((folder) => readJob(folder, nameAmong(folder, folders)));
+}
+
+export function readArms(baseline: string, candidate: string): [Arm, Arm] {
+  const paths = [resolve(baseline), resolve(candidate)];
+  const everyFolder = [baseline, candidate].flatMap(jobFolders);
+  const read = (path: string): Arm => ({
+    name: nameAmong(resolve(path), paths),
+    jobs: jobFolders(path).map((folder) => readJob(folder, nameAmong(folder, everyFolder))),
+  });
+  return [read(baseline), read(candidate)];
+}
+
+/** The folder's name, with as many of its parents as it takes to tell it from the others. */
+function nameAmong(folder: string, others: readonly string[]): string {
+  const ending = (path: string, parts: number): string => path.split(sep).slice(-parts).join("/");
+  let parts = 1;
+  while (others.some((other) => other !== folder && ending(other, parts) === ending(folder, parts))) parts += 1;
+  return ending(folder, parts);
+}
+
+function jobFolders(path: string): string[] {
+  const folder = resolve(path);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`${path} is not a folder. Give a Harbor job's folder, such as jobs/2026-01-31__09-00-00.`);
+  }
+  if (isJob(folder)) return [folder];
+  if (isTrial(folder)) throw new UsageError(`${path} is one trial. Give its job instead: ${dirname(folder)}`);
+  const jobs = subfolders(folder)
+    .map((name) => join(folder, name))
+    .filter(isJob);
+  if (jobs.length) return jobs;
+  throw new UsageError(`${path} holds no Harbor job. Give a folder that has one TASK__ID folder for each trial.`);
+}
+
+function isJob(folder: string): boolean {
+  if (readIfValid(join(folder, "result.json"), JobResult)) return true;
+  return subfolders(folder).some((name) => isTrial(join(folder, name)));
+}
+
+function isTrial(folder: string): boolean {
+  if (readIfValid(join(folder, "result.json"), v.object({ task_name: v.string() }))) return true;
+  return readIfValid(join(folder, "config.json"), TrialConfig) !== undefined;
+}
+
+export function subfolders(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && existsSync(`${join(folder, entry.name)}/.`)))
+    .map((entry) => entry.name)
+    .filter((name) => !name.startsWith("."))
+    .sort();
+}
+
+/** A trial's record, or why its result cannot be read, or undefined if it has none yet. */
+export function readTrialRecord(folder: string): TrialRecord | string | undefined {
+  try {
+    const data = readJson(join(folder, "result.json"));
+    return data === undefined ? undefined : parseTrialResult(data);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+interface Recorded {
+  name: string;
+  folder: string;
+  record: TrialRecord;
+}
+
+export function readJob(folder: string, name = basename(folder)): Job {
+  const planned = readIfValid(join(folder, "result.json"), JobResult)?.n_total_trials;
+  const job: Job = { name, folder, trials: [], planned, pending: [], damaged: [] };
+  const recorded: Recorded[] = [];
+  for (const name of subfolders(folder)) {
+    const trial = join(folder, name);
+    const record = readTrialRecord(trial);
+    if (typeof record === "object") recorded.push({ name, folder: trial, record });
+    else if (record) job.damaged.push({ trial: name, problem: `result.json cannot be read: ${record}` });
+    else if (name.includes("__") || isTrial(trial)) job.pending.push(name);
+  }
+  const habits = habitsOf(recorded);
+  job.trials = recorded.map((trial) => explain(trial, habits));
+  return job;
+}
+
+function habitsOf(recorded: readonly Recorded[]): JobHabits {
+  const passed = recorded.filter(({ record }) => isPass(record));
+  // A pass certainly ran its tests, so passes show best what a verifier that ran looks like.
+  const witnesses = passed.length ? passed : recorded.filter(({ record }) => record.reward !== undefined);
+  const stride = Math.ceil(witnesses.length / HABIT_SAMPLE);
+  const sample = witnesses.filter((_, index) => index % stride === 0);
+  const withSigns = sample.filter(({ folder }) => showsTestsRan(readVerifierFiles(folder)));
+  return {
+    verifiersLeaveSigns: withSigns.length > sample.length * (passed.length ? 0.8 : 0.5),
+    recordsTokens: recorded.some(({ record }) => record.outputTokens),
+  };
+}
+
+function explain({ name, folder, record }: Recorded, habits: JobHabits): Trial {
+  if (isPass(record)) return Object.assign(record, { name, folder, graded: true }, attribute(record, habits));
+  const verifier = readVerifierFiles(folder);
+  // A partial reward shows that something was tested.
+  const neverStarted = record.reward ? undefined : whyTestsNeverStarted(verifier, habits.verifiersLeaveSigns);
+  const exitStatus = record.exitStatus ?? loggedExitStatus(folder);
+  const graded = record.reward !== undefined && !neverStarted;
+  const attribution = attribute(record, habits, { neverStarted, exitStatus, tests: verifier.tests });
+  return Object.assign(record, { name, folder, graded }, attribution);
+}

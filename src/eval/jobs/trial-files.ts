@@ -1,0 +1,84 @@
+// What a trial's other files add to its result. They are opened only for trials that need explaining.
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { readSession } from "../../session/reader.ts";
+import { lenient, readIfValid, readLog } from "./recorded.ts";
+
+/** Where Crux's Harbor agent keeps its sessions, below `agent/`. */
+const SESSIONS_FOLDER = "sessions";
+
+const TestReport = v.object({
+  results: v.object({ tests: v.array(v.object({ name: v.string(), status: v.string() })) }),
+});
+const OwnTrajectory = v.object({ info: v.object({ exit_status: lenient(v.string()) }) });
+
+export interface VerifierFiles {
+  /** The test runner wrote a report, so it ran. */
+  hasReport: boolean;
+  tests: { name: string; status: string }[];
+  /** Read only when there is no report. */
+  output: string;
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder).sort() : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The folders that hold `agent/` and `verifier/`: the trial's own, or one for each step of a task with several. */
+export function phaseFolders(trial: string): string[] {
+  const steps = namesIn(join(trial, "steps")).map((name) => join(trial, "steps", name));
+  return steps.length ? steps : [trial];
+}
+
+export function readVerifierOutput(trial: string): string {
+  return phaseFolders(trial)
+    .flatMap((phase) => ["test-stdout.txt", "test-stderr.txt"].map((name) => readLog(join(phase, "verifier", name))))
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function readVerifierFiles(trial: string): VerifierFiles {
+  const report = readIfValid(join(trial, "verifier", "ctrf.json"), TestReport);
+  if (report) return { hasReport: true, tests: report.results.tests, output: "" };
+  const hasReport = phaseFolders(trial).some((phase) =>
+    ["ctrf.json", "breakdown.json"].some((name) => existsSync(join(phase, "verifier", name))),
+  );
+  return { hasReport, tests: [], output: readVerifierOutput(trial) };
+}
+
+/** The Crux sessions of a trial; none if another agent ran it. */
+export function sessionFiles(trial: string): string[] {
+  return phaseFolders(trial).flatMap((phase) => {
+    const folder = join(phase, "agent", SESSIONS_FOLDER);
+    return namesIn(folder)
+      .filter((name) => name.endsWith(".jsonl"))
+      .map((name) => join(folder, name));
+  });
+}
+
+/** Why the agent stopped, from a log of a kind that says. Null when there is such a log, and it breaks off. */
+export function loggedExitStatus(trial: string): string | null | undefined {
+  const folder = join(trial, "agent");
+  const names = namesIn(folder);
+  const session = names.includes(SESSIONS_FOLDER) ? sessionFiles(trial).at(-1) : undefined;
+  if (session) return sessionEnding(session);
+  // The agents of the SWE-agent family keep a trajectory of their own beside Harbor's.
+  const own = names.find((name) => name.endsWith(".trajectory.json"));
+  const log = own && readIfValid(join(folder, own), OwnTrajectory);
+  return log ? log.info.exit_status || null : undefined;
+}
+
+function sessionEnding(path: string): string | null | undefined {
+  let ending: string | null | undefined;
+  try {
+    for (const event of readSession(path)) ending = event.type === "end" ? event.reason : null;
+    return ending;
+  } catch {
+    return undefined;
+  }
+}

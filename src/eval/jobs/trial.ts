@@ -1,0 +1,66 @@
+import type { Attribution } from "../attribution/categories.ts";
+import type { Tally } from "../stats/repeats.ts";
+
+/** What should be equal between two arms, unless it is the thing under test. Absent where it was not recorded. */
+export interface Conditions {
+  agent: string | undefined;
+  /** The agent's options, as JSON. */
+  options: string | undefined;
+  model: string | undefined;
+  window: string | undefined;
+  timeLimit: string | undefined;
+  spendingLimit: string | undefined;
+  resources: string | undefined;
+  environment: string | undefined;
+}
+
+export interface Exception {
+  type: string;
+  message: string;
+}
+
+/** What a trial's `result.json` says. */
+export interface TrialRecord {
+  /** The task's name without its organisation. */
+  task: string;
+  checksum: string | undefined;
+  conditions: Conditions;
+  reward: number | undefined;
+  /** How many of the task's questions were answered correctly, where the verifier reports `correct`. */
+  correct: number | undefined;
+  exception: Exception | undefined;
+  /** Why the agent stopped, in its own word. */
+  exitStatus: string | undefined;
+  /** The limit on turns, if the agent used all of them. */
+  exhaustedTurns: number | undefined;
+  /** Harbor timed the setup of this trial, but the agent's turn never came. */
+  endedInSetup: boolean;
+  /** Cached tokens included. */
+  inputTokens: number | undefined;
+  cachedTokens: number | undefined;
+  outputTokens: number | undefined;
+  /** US dollars. */
+  cost: number | undefined;
+  agentSeconds: number | undefined;
+  /** Milliseconds since the epoch. */
+  startedAt: number | undefined;
+  finishedAt: number | undefined;
+}
+
+export interface Trial extends TrialRecord, Attribution {
+  /** Its folder's name. */
+  name: string;
+  folder: string;
+  /** It has a reward, from tests that started. */
+  graded: boolean;
+}
+
+export const isSolved = (trial: Trial): boolean => trial.category === "solved";
+
+export const tally = (trials: readonly Trial[]): Tally => ({
+  attempts: trials.length,
+  passes: trials.filter(isSolved).length,
+});
+
+/** Matches a task between jobs: some registries spell `windows-3.11` as `windows-3-11`. */
+export const taskKey = (trial: Trial): string => trial.task.replaceAll(".", "-");

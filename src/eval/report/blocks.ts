@@ -1,0 +1,52 @@
+// A report is a list of blocks. The terminal and the page render the same blocks, so they cannot disagree.
+import { columns } from "../../platform/format.ts";
+import { plainText } from "../../platform/terminal.ts";
+
+export type Block =
+  | { kind: "heading" | "text" | "warning"; text: string }
+  | { kind: "facts"; rows: [label: string, value: string][] }
+  | { kind: "table"; head: string[]; rows: string[][] };
+
+export const heading = (text: string): Block => ({ kind: "heading", text });
+export const text = (text: string): Block => ({ kind: "text", text });
+export const warning = (text: string): Block => ({ kind: "warning", text });
+
+/** Rows with no value are left out. */
+export function facts(rows: [string, string | undefined | false][]): Block {
+  return { kind: "facts", rows: rows.filter((row): row is [string, string] => Boolean(row[1])) };
+}
+
+/** A table under its caption, or nothing if it has no rows. */
+export function table(caption: string, head: string[], rows: (string | number)[][]): Block[] {
+  if (rows.length === 0) return [];
+  return [...(caption ? [text(caption)] : []), { kind: "table", head, rows: rows.map((row) => row.map(String)) }];
+}
+
+const oneLine = (cell: string): string => plainText(cell).replace(/[\n\t]/g, " ");
+const indented = (rows: readonly string[][]): string => columns(rows.map((row) => ["", ...row.map(oneLine)]));
+
+function asText(block: Block): string {
+  switch (block.kind) {
+    case "heading":
+      return `== ${oneLine(block.text)}`;
+    case "text":
+      return oneLine(block.text);
+    case "warning":
+      return `Warning: ${oneLine(block.text)}`;
+    case "facts":
+      return indented(block.rows);
+    case "table":
+      return indented([block.head, ...block.rows]);
+  }
+}
+
+export function renderText(blocks: readonly Block[]): string {
+  const staysClose = (block: Block, previous: Block): boolean =>
+    (block.kind === "table" && previous.kind === "text") || (block.kind === "warning" && previous.kind === "warning");
+  return blocks
+    .map((block, index) => {
+      const previous = blocks[index - 1];
+      return (previous ? (staysClose(block, previous) ? "\n" : "\n\n") : "") + asText(block);
+    })
+    .join("");
+}

@@ -1,0 +1,52 @@
+import type { Block } from "../blocks.ts";
+
+/** Text that is already HTML. Everything else that enters a template is escaped, so trial text stays text. */
+export class Markup {
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+  }
+}
+
+type Content = Markup | string | number | undefined | false | readonly Content[];
+
+function sourceOf(content: Content): string {
+  if (content instanceof Markup) return content.source;
+  if (typeof content === "object") return content.map(sourceOf).join("");
+  if (content === undefined || content === false) return "";
+  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export function html(parts: TemplateStringsArray, ...contents: Content[]): Markup {
+  return new Markup(parts.map((part, index) => part + sourceOf(contents[index])).join(""));
+}
+
+/** Data for the page's script. With no `<` in it, nothing can close the element early. */
+export function dataScript(id: string, data: unknown): Markup {
+  const json = new Markup(JSON.stringify(data).replaceAll("<", "\\u003c"));
+  return html`<script type="application/json" id="${id}">${json}</script>`;
+}
+
+/** Cells up to this long are figures and names, which read better unbroken. */
+const SHORT_CELL = 40;
+
+export function renderBlock(block: Block): Markup {
+  switch (block.kind) {
+    case "heading":
+      return html`<h2>${block.text}</h2>`;
+    case "text":
+      return html`<p>${block.text}</p>`;
+    case "warning":
+      return html`<p class="warning">${block.text}</p>`;
+    case "facts":
+      return html`<dl>${block.rows.map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
+    case "table": {
+      const cell = (text: string) =>
+        text.length > SHORT_CELL ? html`<td class="long">${text}</td>` : html`<td>${text}</td>`;
+      const head = html`<thead><tr>${block.head.map((title) => html`<th>${title}</th>`)}</tr></thead>`;
+      const rows = block.rows.map((row) => html`<tr>${row.map(cell)}</tr>`);
+      return html`<div class="scroll"><table>${head}<tbody>${rows}</tbody></table></div>`;
+    }
+  }
+}

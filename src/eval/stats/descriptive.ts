@@ -1,0 +1,20 @@
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** NaN for no values. */
+export const mean = (values: readonly number[]): number => sum(values) / values.length;
+
+/** The mean squared distance from the mean, divided by the count and not by one less. */
+export function variance(values: readonly number[]): number {
+  const centre = mean(values);
+  return mean(values.map((value) => (value - centre) ** 2));
+}
+
+/** The value below which `share` of the values lie, interpolating between neighbours. */
+export function quantile(values: readonly number[], share: number): number | undefined {
+  const sorted = Float64Array.from(values).sort();
+  const position = (sorted.length - 1) * share;
+  const [below, above] = [sorted[Math.floor(position)], sorted[Math.ceil(position)]];
+  return below === undefined || above === undefined ? undefined : below + (above - below) * (position % 1);
+}
+
+export const median = (values: readonly number[]): number | undefined => quantile(values, 0.5);

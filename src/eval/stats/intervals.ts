@@ -1,0 +1,41 @@
+import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+import { mean, variance } from "./descriptive.ts";
+
+/** The normal quantile of a two-sided 95% interval. */
+export const Z_95 = 1.959963984540054;
+
+/** A figure and its 95% interval. */
+export interface Estimate {
+  value: number;
+  low: number;
+  high: number;
+}
+
+/**
+ * The mean of the tasks' pass rates, with Wilson's interval. Attempts at one task are alike, so they count for less
+ * than as many tasks: the sample size is the one that gives the spread seen between tasks. With one attempt each,
+ * that is the number of tasks.
+ */
+export function passRate(rates: readonly number[], trials: number): Estimate {
+  if (rates.length === 0) return { value: 0, low: 0, high: 1 };
+  const value = mean(rates);
+  const binarySpread = value * (1 - value);
+  const size = binarySpread === 0 ? rates.length : Math.min(trials, (rates.length * binarySpread) / variance(rates));
+  const shrink = Z_95 ** 2 / size;
+  const centre = (value + shrink / 2) / (1 + shrink);
+  const reach = Math.sqrt(shrink * (binarySpread + shrink / 4)) / (1 + shrink);
+  return { value, low: value === 0 ? 0 : centre - reach, high: value === 1 ? 1 : centre + reach };
+}
+
+/**
+ * The mean of per-task differences in pass rate, with a paired t interval. One imaginary win and one imaginary loss
+ * are added, as Bonett and Price propose, since otherwise a handful of ties would give an interval of no width.
+ */
+export function pairedDifference(differences: readonly number[]): Estimate {
+  if (differences.length === 0) return { value: 0, low: -1, high: 1 };
+  const padded = [...differences, 1, -1];
+  const freedom = padded.length - 1;
+  const reach = tQuantile(0.975, freedom) * Math.sqrt(variance(padded) / freedom);
+  const centre = mean(padded);
+  return { value: mean(differences), low: Math.max(-1, centre - reach), high: Math.min(1, centre + reach) };
+}

@@ -1,0 +1,48 @@
+import binomialCdf from "@stdlib/stats-base-dists-binomial-cdf";
+import { Z_95 } from "./intervals.ts";
+import { SIGNIFICANCE, signTestP } from "./sign-test.ts";
+
+export const POWER = 0.8;
+const PRECISION = 1e-4;
+/** Numbers of flipped tasks further than this many standard deviations from the mean are too rare to matter. */
+const REACH = 7;
+
+/** The chance that the sign test finds for the candidate, if it wins and loses each task with these chances. */
+export function signTestPower(tasks: number, winChance: number, lossChance: number): number {
+  const flipChance = Math.min(1, winChance + lossChance);
+  const spread = REACH * Math.sqrt(tasks * flipChance * (1 - flipChance)) + 3;
+  const fewest = Math.max(1, Math.floor(tasks * flipChance - spread));
+  const most = Math.min(tasks, Math.ceil(tasks * flipChance + spread));
+  let power = 0;
+  for (let flips = fewest; flips <= most; flips++) {
+    const chance = binomialCdf(flips, tasks, flipChance) - binomialCdf(flips - 1, tasks, flipChance);
+    if (chance > 0) power += chance * binomialCdf(mostLosses(flips), flips, lossChance / flipChance);
+  }
+  return power;
+}
+
+/** The most losses among `flips` that still make a significant result; -1 if none would. */
+function mostLosses(flips: number): number {
+  let losses = Math.floor((flips - Z_95 * Math.sqrt(flips)) / 2) + 1;
+  while (losses >= 0 && signTestP(flips - losses, losses) > SIGNIFICANCE) losses--;
+  return losses;
+}
+
+/**
+ * The smallest true gain, as wins less losses per task, that the sign test would find four times in five when
+ * `flipShare` of the tasks flip. Undefined when there are too few tasks for any gain to show.
+ */
+export function smallestDetectableGain(tasks: number, flipShare: number): number | undefined {
+  const isDetected = (gain: number): boolean => {
+    const flips = Math.max(flipShare, gain);
+    return signTestPower(tasks, (flips + gain) / 2, (flips - gain) / 2) >= POWER;
+  };
+  if (!isDetected(1)) return undefined;
+  let [missed, detected] = [0, 1];
+  while (detected - missed > PRECISION) {
+    const middle = (missed + detected) / 2;
+    if (isDetected(middle)) detected = middle;
+    else missed = middle;
+  }
+  return detected;
+}

@@ -1,0 +1,34 @@
+import binomialCdf from "@stdlib/stats-base-dists-binomial-cdf";
+
+export const SIGNIFICANCE = 0.05;
+
+/** Rates are quotients, so two equal ones may differ in their last bits. */
+const TIE_TOLERANCE = 1e-12;
+
+export interface SignTest {
+  tasks: number;
+  wins: number;
+  losses: number;
+  ties: number;
+  p: number;
+}
+
+/** The exact two-sided p of so uneven a split, if each difference were as likely to go one way as the other. */
+export function signTestP(wins: number, losses: number): number {
+  if (Math.abs(wins - losses) <= 1) return 1;
+  return 2 * binomialCdf(Math.min(wins, losses), wins + losses, 0.5);
+}
+
+export function signTest(differences: readonly number[]): SignTest {
+  const wins = differences.filter((difference) => difference > TIE_TOLERANCE).length;
+  const losses = differences.filter((difference) => difference < -TIE_TOLERANCE).length;
+  const tasks = differences.length;
+  return { tasks, wins, losses, ties: tasks - wins - losses, p: signTestP(wins, losses) };
+}
+
+/** Holm's correction: p values that stay honest when several things were tested at once. */
+export function holmAdjusted(ps: readonly number[]): number[] {
+  const ascending = ps.toSorted((a, b) => a - b);
+  const scaled = ascending.map((p, rank) => Math.min(1, p * (ps.length - rank)));
+  return ps.map((p) => Math.max(...scaled.slice(0, ascending.indexOf(p) + 1)));
+}
