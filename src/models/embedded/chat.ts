@@ -1,0 +1,85 @@
+import { messageOf } from "../../platform/errors.ts";
+import { grouped } from "../../platform/format.ts";
+import type { ToolCall } from "../message.ts";
+import type { CallOptions, Delta, Failure, ModelRequest, Reply } from "../model.ts";
+import { newCallId } from "../pi-messages.ts";
+import { toFunctions, toHistory } from "./history.ts";
+import type { Chat, Sequence } from "./runtime.ts";
+
+/** Within the range that Qwen and Granite recommend; with no randomness at all, small models repeat themselves. */
+const SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20, repeatPenalty: false };
+const PULSE_MS = 1000;
+/** The library closes a cut reply with a few tokens of its own. */
+const SPARE_TOKENS = 16;
+
+export interface LoadedChat {
+  chat: Chat;
+  sequence: Sequence;
+  tokenizer: unknown;
+}
+
+export async function generate(
+  { chat, sequence, tokenizer }: LoadedChat,
+  request: ModelRequest,
+  { signal, onDelta }: CallOptions,
+): Promise<Reply | Failure> {
+  const history = toHistory(request);
+  const functions = toFunctions(request.tools);
+  const state = { chatHistory: history, availableFunctions: functions, documentFunctionParams: true };
+  const input = chat.chatWrapper.generateContextState(state).contextText.tokenize(tokenizer).length;
+  const window = sequence.contextSize - SPARE_TOKENS;
+  // Left to itself, the library would make room by silently dropping the oldest messages.
+  if (input + request.maxOutput > window) {
+    const message = `A prompt of ${grouped(input)} tokens and a reply of ${grouped(request.maxOutput)} exceed the window of ${grouped(window)}`;
+    return { kind: "overflow", message, window, input };
+  }
+
+  const written = { text: "", reasoning: "", call: "" };
+  let callName: string | undefined;
+  const write = (part: Delta["part"], text: string): void => {
+    written[part] += text;
+    onDelta({ part, text });
+  };
+  // Reading a long prompt on a CPU takes minutes, and is not a stall for as long as it advances.
+  let position = sequence.nextTokenIndex;
+  const pulse = setInterval(() => {
+    if (sequence.nextTokenIndex !== position) write("call", "");
+    position = sequence.nextTokenIndex;
+  }, PULSE_MS);
+  const outputBefore = sequence.tokenMeter.usedOutputTokens;
+
+  try {
+    const {
+      response,
+      functionCalls = [],
+      metadata,
+    } = await chat.generateResponse(history, {
+      ...SAMPLING,
+      signal,
+      maxTokens: request.maxOutput,
+      ...(request.reasoning === "off" && { budgets: { thoughtTokens: 0 } }),
+      onResponseChunk: (chunk: { segmentType?: string; text: string }) =>
+        write(chunk.segmentType ? "reasoning" : "text", chunk.text),
+      ...(functions && {
+        functions,
+        documentFunctionParams: true,
+        onFunctionCallParamsChunk(chunk: { functionName: string; paramsChunk: string }) {
+          callName = chunk.functionName;
+          write("call", chunk.paramsChunk);
+        },
+      }),
+    });
+    const truncated = metadata.stopReason === "maxTokens";
+    const cutCalls = truncated && callName ? [{ functionName: callName, params: {} }] : [];
+    const calls = [...functionCalls, ...cutCalls].map(({ functionName, params }): ToolCall => {
+      return { id: newCallId(), name: functionName, arguments: { ...(params as object) } };
+    });
+    const usage = { input, cached: 0, output: sequence.tokenMeter.usedOutputTokens - outputBefore, cost: 0 };
+    return { kind: "reply", text: response, reasoning: written.reasoning, calls, truncated, usage };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { kind: "transient", message: `The embedded model failed: ${messageOf(error)}` };
+  } finally {
+    clearInterval(pulse);
+  }
+}

@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import { httpFetch } from "../platform/http.ts";
+
+const PROBE_TIMEOUT_MS = 5000;
+
+const Tokens = v.fallback(v.optional(v.pipe(v.number(), v.minValue(1))), undefined);
+
+/** vLLM and SGLang give `max_model_len`; gateways, one of the other two. */
+const ModelList = v.object({
+  data: v.array(v.object({ id: v.string(), max_model_len: Tokens, context_length: Tokens, context_window: Tokens })),
+});
+const LlamaCppProps = v.object({ default_generation_settings: v.object({ n_ctx: Tokens }) });
+const OllamaLoaded = v.object({ models: v.array(v.object({ name: v.string(), context_length: Tokens })) });
+const LmStudioModels = v.object({ data: v.array(v.object({ id: v.string(), loaded_context_length: Tokens })) });
+
+export interface ServedModel {
+  id: string;
+  window: number | undefined;
+}
+
+/** The models that an OpenAI-compatible server lists, or undefined if it gives no list. */
+export async function listServedModels(baseUrl: string, signal?: AbortSignal): Promise<ServedModel[] | undefined> {
+  const list = await getJson(`${baseUrl}/models`, ModelList, signal);
+  return list?.data.map((one) => ({
+    id: one.id,
+    window: one.max_model_len ?? one.context_length ?? one.context_window,
+  }));
+}
+
+/**
+ * The window that the server really gives this model. Ollama and LM Studio also state the length that a model was
+ * trained for, but load it with far less, so only their figure for a loaded model counts.
+ */
+export async function askForWindow(baseUrl: string, id: string, signal?: AbortSignal): Promise<number | undefined> {
+  const listed = (await listServedModels(baseUrl, signal))?.find((one) => one.id === id)?.window;
+  if (listed) return listed;
+  const root = baseUrl.replace(/\/v1$/, "");
+  const [llamaCpp, ollama, lmStudio] = await Promise.all([
+    getJson(`${root}/props?model=${encodeURIComponent(id)}`, LlamaCppProps, signal),
+    getJson(`${root}/api/ps`, OllamaLoaded, signal),
+    getJson(`${root}/api/v0/models`, LmStudioModels, signal),
+  ]);
+  return (
+    llamaCpp?.default_generation_settings.n_ctx ??
+    ollama?.models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length ??
+    lmStudio?.data.find((one) => one.id === id)?.loaded_context_length
+  );
+}
+
+/** Any failure means only that this kind of server is not there. The first real request reports a real fault. */
+async function getJson<Schema extends v.GenericSchema>(url: string, schema: Schema, signal?: AbortSignal) {
+  const key = process.env.OPENAI_API_KEY;
+  const timeout = AbortSignal.timeout(PROBE_TIMEOUT_MS);
+  try {
+    const response = await httpFetch(url, {
+      headers: key ? { authorization: `Bearer ${key}` } : {},
+      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+      redirect: "error",
+    });
+    return v.parse(schema, await response.json());
+  } catch {
+    signal?.throwIfAborted();
+    return undefined;
+  }
+}

@@ -1,0 +1,90 @@
+import type * as Pi from "@earendil-works/pi-ai";
+import { streamSimple } from "@earendil-works/pi-ai/api/openai-completions";
+import { normalizeContext } from "@earendil-works/pi-ai/utils/transcript";
+import { CruxError, UsageError } from "../platform/errors.ts";
+import { askForWindow, listServedModels } from "./endpoint-probe.ts";
+import { type Model, type ModelChoice, pricesOf } from "./model.ts";
+import { callThroughPi, type PiRoute } from "./pi-call.ts";
+
+/** A model behind any OpenAI-compatible chat-completions server. */
+export async function connectToEndpoint(address: string, choice: ModelChoice, signal?: AbortSignal): Promise<Model> {
+  const baseUrl = normalizeBaseUrl(address);
+  const id = choice.model ?? (await onlyServedModel(baseUrl, signal));
+  let window = choice.contextWindow ?? (await askForWindow(baseUrl, id, signal));
+  let mayReportLater = window === undefined;
+  const route = routeTo(baseUrl, id, choice);
+
+  return {
+    name: id,
+    get window() {
+      return window;
+    },
+    maxOutput: choice.maxOutput,
+    seesImages: choice.images ?? false,
+    prices: pricesOf(choice),
+    async complete(request, options) {
+      const outcome = await callThroughPi(route, request, options);
+      // Ollama loads a model at its first request, and then cuts long prompts silently instead of rejecting them.
+      if (outcome.kind === "reply" && mayReportLater) {
+        mayReportLater = false;
+        window = await askForWindow(baseUrl, id, options.signal);
+      }
+      return outcome;
+    },
+    close: async () => {},
+  };
+}
+
+export function normalizeBaseUrl(address: string): string {
+  const url = URL.parse(address.trim());
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new UsageError(`--base-url must be a URL such as http://localhost:8000/v1, not "${address}".`);
+  }
+  if (url.username || url.password || url.search) {
+    throw new UsageError(
+      "--base-url must hold no credentials or query, as it is logged. Put the key in OPENAI_API_KEY.",
+    );
+  }
+  return url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
+}
+
+async function onlyServedModel(baseUrl: string, signal?: AbortSignal): Promise<string> {
+  const ids = (await listServedModels(baseUrl, signal))?.map(({ id }) => id);
+  if (!ids?.[0]) {
+    throw new CruxError(
+      `${baseUrl}/models lists no models. Check the address and OPENAI_API_KEY, or name a model with --model.`,
+    );
+  }
+  if (ids.length > 1) throw new UsageError(`${baseUrl} has several models. Choose one with --model: ${ids.join(", ")}`);
+  return ids[0];
+}
+
+function routeTo(baseUrl: string, id: string, choice: ModelChoice): PiRoute {
+  const { input = 0, output = 0 } = pricesOf(choice) ?? {};
+  // OpenAI's own models insist on the newer field, which Ollama and others ignore.
+  const isOpenAi = /\.(openai|azure)\.com$/.test(new URL(baseUrl).hostname);
+  const model: Pi.Model<"openai-completions"> = {
+    ...{ id, name: id, baseUrl, api: "openai-completions", provider: "endpoint", contextWindow: 0, maxTokens: 0 },
+    reasoning: true,
+    input: choice.images ? ["text", "image"] : ["text"],
+    cost: { input, output, cacheRead: input, cacheWrite: input },
+    compat: {
+      maxTokensField: isOpenAi ? "max_completion_tokens" : "max_tokens",
+      supportsStore: false,
+      requiresNonNullAssistantContent: true,
+    },
+  };
+  const key = process.env.OPENAI_API_KEY;
+  const auth = key ? { apiKey: key } : { apiKey: "none", headers: { Authorization: null } };
+  return {
+    model,
+    stream: (sized, context, options) =>
+      streamSimple(sized as typeof model, normalizeContext(context), { ...options, ...auth }),
+    advice: {
+      key: `Set OPENAI_API_KEY to a key that ${baseUrl} accepts.`,
+      model: `Set --model to one that ${baseUrl}/models lists.`,
+      connection: `Check that a server is running at ${baseUrl}; the address usually ends in /v1.`,
+    },
+    replaysReasoning: false,
+  };
+}

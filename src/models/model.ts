@@ -1,0 +1,86 @@
+import type { Message, ToolCall, Usage } from "./message.ts";
+
+export const REASONING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type ReasoningLevel = (typeof REASONING_LEVELS)[number];
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: object;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  maxOutput: number;
+  reasoning?: ReasoningLevel | undefined;
+  /** Lets a provider route one session's requests to one cache. */
+  sessionId?: string | undefined;
+}
+
+export interface Reply {
+  kind: "reply";
+  text: string;
+  reasoning: string;
+  calls: ToolCall[];
+  truncated: boolean;
+  /** Undefined when the server reports none. */
+  usage: Usage | undefined;
+  providerState?: unknown;
+}
+
+export type Failure = { message: string } & (
+  | { kind: "transient"; retryAfterMs?: number | undefined; unreachable?: boolean }
+  | { kind: "silence" }
+  /** The sizes are the server's own, where its rejection gave them. */
+  | { kind: "overflow"; window?: number | undefined; input?: number | undefined }
+  | { kind: "output-limit"; limit: number | undefined }
+  | { kind: "fatal" }
+);
+
+/** A piece of a reply, as it streams. */
+export interface Delta {
+  part: "text" | "reasoning" | "call";
+  text: string;
+}
+
+export interface CallOptions {
+  signal: AbortSignal;
+  onDelta(delta: Delta): void;
+}
+
+/** US dollars per million tokens. */
+export interface Prices {
+  input: number;
+  output: number;
+}
+
+export interface Model {
+  readonly name: string;
+  /** In tokens. Some servers report it only once they have loaded the model, so it may become known later. */
+  readonly window: number | undefined;
+  readonly maxOutput: number | undefined;
+  readonly seesImages: boolean;
+  readonly prices: Prices | undefined;
+  /** Makes one attempt. Whatever goes wrong is a `Failure`; it rejects only when `signal` aborts. */
+  complete(request: ModelRequest, options: CallOptions): Promise<Reply | Failure>;
+  close(): Promise<void>;
+}
+
+/** Which model to use, and what the user knows about it better than its server or catalogue does. */
+export interface ModelChoice {
+  model?: string | undefined;
+  baseUrl?: string | undefined;
+  contextWindow?: number | undefined;
+  maxOutput?: number | undefined;
+  images?: boolean | undefined;
+  inputPrice?: number | undefined;
+  outputPrice?: number | undefined;
+}
+
+export function pricesOf({ inputPrice, outputPrice }: ModelChoice): Prices | undefined {
+  if (inputPrice === undefined && outputPrice === undefined) return undefined;
+  return { input: inputPrice ?? 0, output: outputPrice ?? 0 };
+}
