@@ -11,7 +11,7 @@ const ALLOWED = {
   objective: ["agent/index.ts", ...SHARED],
   eval: SHARED,
   models: ["platform"],
-  session: ["platform"],
+  session: ["models/message.ts", "platform"],
   syntax: ["platform"],
   platform: [],
 };

@@ -1,28 +1,8 @@
 import * as v from "valibot";
+import { Image, ToolCall, Usage } from "../models/message.ts";
 
 /** The version of the session format. Readers refuse a later one, and skip event types that they do not know. */
 export const SESSION_VERSION = 1;
-
-const Usage = v.object({
-  /** All prompt tokens, cached ones included. */
-  input: v.number(),
-  cached: v.number(),
-  output: v.number(),
-  /** US dollars; 0 where the price is unknown. */
-  cost: v.number(),
-  /** The server reported no counts, so these are Crux's estimates. */
-  estimated: v.optional(v.boolean()),
-});
-
-const Image = v.object({ mimeType: v.string(), base64: v.string() });
-
-const ToolCall = v.object({
-  id: v.string(),
-  name: v.string(),
-  arguments: v.record(v.string(), v.unknown()),
-  /** Why the model's arguments could not be read. Such a call never runs. */
-  malformed: v.optional(v.string()),
-});
 
 /** Why the loop did what it did next. */
 const TRANSITION_REASONS = [
@@ -30,6 +10,7 @@ const TRANSITION_REASONS = [
   "ceiling-raised",
   "truncated",
   "stalled",
+  "bad-calls",
   "stop-questioned",
   "stop-refused",
   "deadline-warned",
@@ -110,6 +91,8 @@ export const SessionEvent = v.variant("type", [
     images: v.optional(v.array(Image)),
     /** A unified diff of the change that the call made, for people; the model never sees it. */
     diff: v.optional(v.string()),
+    /** What a sub-agent spent on it. */
+    delegated: v.optional(Usage),
   }),
 
   event("transition", { reason: v.picklist(TRANSITION_REASONS), detail: v.optional(v.string()) }),
@@ -122,21 +105,28 @@ export const SessionEvent = v.variant("type", [
     /** The user's requests that are repeated word for word, by their position among `user` events. */
     requests: v.array(v.number()),
     kept: v.number(),
-    /** Kept messages are shortened to this many characters each. */
+    /** Each text in the kept messages is shortened to this many bytes. */
     clip: v.optional(v.number()),
     tokensBefore: v.number(),
     tokensAfter: v.number(),
     errors: v.array(v.string()),
   }),
 
+  /** The workspace before and after a request changed it, as trees in Crux's own git store. */
+  event("checkpoint", { before: v.string(), after: v.string() }),
+
+  /** The latest checkpoint that was not yet undone has been. */
+  event("undo", { restored: v.array(v.string()), skipped: v.array(v.string()) }),
+
   /** The loop stopped. A session that ends in any other event was killed. */
-  event("end", { reason: v.picklist(END_REASONS), message: v.optional(v.string()) }),
+  event("end", { reason: v.picklist(END_REASONS), answer: v.optional(v.string()), message: v.optional(v.string()) }),
 ]);
 
 export type SessionEvent = v.InferOutput<typeof SessionEvent>;
 export type EventOf<Type extends SessionEvent["type"]> = Extract<SessionEvent, { type: Type }>;
-export type Usage = v.InferOutput<typeof Usage>;
-export type ToolCall = v.InferOutput<typeof ToolCall>;
+export type { ToolCall, Usage };
+/** An event before the log has stamped it with the time. */
+export type NewEvent = { [Type in SessionEvent["type"]]: Omit<EventOf<Type>, "at"> }[SessionEvent["type"]];
 export type TransitionReason = (typeof TRANSITION_REASONS)[number];
 export type EndReason = (typeof END_REASONS)[number];
 
@@ -149,4 +139,14 @@ export function addUsage(total: Usage, more: Usage): Usage {
     output: total.output + more.output,
     cost: total.cost + more.cost,
   };
+}
+
+/** What an event says was spent, by the session's own model or by a sub-agent. */
+export function usageOf(event: SessionEvent): Usage | undefined {
+  if (event.type === "result") return event.delegated;
+  return "usage" in event ? event.usage : undefined;
+}
+
+export function subtractUsage(total: Usage, { input, cached, output, cost }: Usage): Usage {
+  return addUsage(total, { input: -input, cached: -cached, output: -output, cost: -cost });
 }

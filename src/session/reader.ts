@@ -27,6 +27,11 @@ export function* readSession(path: string, onDamage?: (line: number) => void): G
   }
 }
 
+export function firstEvent(path: string): SessionEvent | undefined {
+  const [event] = readSession(path);
+  return event;
+}
+
 const Versioned = v.object({ type: v.literal("session"), version: v.number() });
 const Typed = v.object({ type: v.string() });
 
