@@ -11,7 +11,7 @@ const workers = sources.filter((path) => path.endsWith(".worker.ts")).map((path)
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: { crux: "src/cli/main.ts", ...Object.fromEntries(workers) },
+  entryPoints: { crux: "src/cli/main.ts", index: "src/agent/index.ts", ...Object.fromEntries(workers) },
   outdir: "dist",
   bundle: true,
   splitting: true,

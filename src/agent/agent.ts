@@ -1,0 +1,216 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { connect } from "../models/connect.ts";
+import type { Image, Usage } from "../models/message.ts";
+import type { Model } from "../models/model.ts";
+import { UsageError } from "../platform/errors.ts";
+import { killTree } from "../platform/process-tree.ts";
+import { newSessionId } from "../session/writer.ts";
+import { nestedInstructions } from "./conventions/instructions.ts";
+import { Equipment } from "./equipment.ts";
+import { runRequest } from "./loop/request.ts";
+import type { Ending } from "./loop/transitions.ts";
+import type { AgentOptions } from "./options.ts";
+import { Rig } from "./rig.ts";
+import { Session } from "./session.ts";
+import { mergeLayers } from "./settings/resolve.ts";
+import type { PartialSettings, Settings } from "./settings/schema.ts";
+import { checkSettings } from "./settings/sources.ts";
+import { decideSetup, type Setup } from "./setup.ts";
+import { runCommand } from "./tools/bash.ts";
+import type { Delegate } from "./tools/delegate.ts";
+import type { ToolResult } from "./tools/tool.ts";
+import { userActions } from "./tools/wording.ts";
+import { markOf, type Workbench } from "./tools/workbench.ts";
+import { Checkpoints } from "./undo/checkpoints.ts";
+import type { Undone } from "./undo/snapshots.ts";
+
+export interface Request {
+  text: string;
+  images?: Image[] | undefined;
+}
+
+export interface RunOptions {
+  /** Interrupts the run, which ends with the reason `interrupted` and can be carried on. */
+  signal?: AbortSignal | undefined;
+  /** When the budget and the spending limits began, in milliseconds since the epoch. Now, by default. */
+  startedAt?: number | undefined;
+}
+
+export interface RunResult extends Ending {
+  /** The final answer; empty unless the reason is `answered`. */
+  answer: string;
+  /** What this run used. */
+  usage: Usage;
+  sessionPath: string;
+}
+
+const NEVER = new AbortController().signal;
+
+/** One session with one model. Every front end drives this, and draws the events that it reports. */
+export class Agent {
+  readonly #options: AgentOptions;
+  readonly #session: Session;
+  readonly #equipment: Equipment;
+  readonly #checkpoints: Checkpoints | undefined;
+  /** The folders whose instructions are in the conversation. */
+  readonly #instructed = new Set<string>();
+  readonly #steering: Request[] = [];
+  #rig: Rig;
+
+  static async open(options: AgentOptions = {}): Promise<Agent> {
+    const setup = await decideSetup(options);
+    for (const text of setup.warnings) options.onEvent?.({ type: "warning", text });
+    const model = await connect(setup.settings, { signal: options.signal });
+    try {
+      return new Agent(options, setup, model);
+    } catch (error) {
+      await model.close();
+      throw error;
+    }
+  }
+
+  private constructor(options: AgentOptions, setup: Setup, model: Model) {
+    this.#options = options;
+    const session = new Session(setup.sessionPath, setup.workspace, (event) => {
+      if (event.type === "compaction") this.#instructed.clear();
+      options.onEvent?.(event);
+    });
+    this.#session = session;
+    // A command that was in flight when Crux was killed would otherwise run on, with no timeout.
+    if (session.conversation.running) killTree({ mark: markOf(session.id, session.conversation.running) });
+    this.#checkpoints = options.undoable ? new Checkpoints(session, setup.workspace) : undefined;
+    this.#rig = this.#newRig(setup, model);
+    this.#equipment = new Equipment((text) => session.warn(text));
+    this.#equipment.connect(setup.mcpServers, this.#rig.bench, () => {
+      this.#rig.isStale = true;
+    });
+  }
+
+  get status(): { model: string; settings: Settings; context: { tokens: number; window: number }; usage: Usage } {
+    const { model, setup, context } = this.#rig;
+    return { model: model.name, settings: setup.settings, context: context.usage, usage: this.#session.usage };
+  }
+
+  get sessionPath(): string {
+    return this.#session.path;
+  }
+
+  get hasRequest(): boolean {
+    return this.#session.conversation.requests.length > 0;
+  }
+
+  /** For a front end that reads files on the user's behalf. */
+  get workbench(): Workbench {
+    return this.#rig.bench;
+  }
+
+  /** Works on a request to its end. With none, carries on where the session stopped. */
+  async run(request?: Request | string, options: RunOptions = {}): Promise<RunResult> {
+    if (request === undefined && !this.hasRequest)
+      throw new UsageError(`${this.sessionPath} holds no task. Start a new run.`);
+    const { ending, usage } = await runRequest({
+      session: this.#session,
+      rig: this.#rig,
+      request: typeof request === "string" ? { text: request } : request,
+      steering: this.#steering,
+      completionCheck: this.#options.completionCheck,
+      refit: () => this.#refit(),
+      beforeEnd: async () => this.#checkpoints?.close(),
+      signal: options.signal ?? NEVER,
+      startedAt: options.startedAt ?? Date.now(),
+    });
+    return { ...ending, answer: ending.answer ?? "", usage, sessionPath: this.sessionPath };
+  }
+
+  /** Adds the user's words to a run in progress. The model sees them at its next turn. */
+  steer(request: Request): void {
+    this.#steering.push(request);
+  }
+
+  /** Takes back whatever steering the model has not seen. */
+  withdrawSteering(): Request[] {
+    return this.#steering.splice(0);
+  }
+
+  /** Summarises the conversation now. False when there is too little of it. */
+  async compact(focus?: string, signal = NEVER): Promise<boolean> {
+    await this.#refit();
+    return this.#rig.context.compact(signal, focus);
+  }
+
+  /** Runs the user's own command, unconfined, and lets the model know of it. */
+  async shell(
+    command: string,
+    options: { signal?: AbortSignal; onOutput?(text: string): void } = {},
+  ): Promise<ToolResult> {
+    const { bench, context } = this.#rig;
+    const { signal = NEVER, onOutput = () => {} } = options;
+    const call = { id: randomUUID(), signal, limit: context.resultLimit, onOutput };
+    const result = await runCommand(bench, command, { confinement: bench.permissions.unconfined, timeoutMs: 0 }, call);
+    this.#session.record({ type: "notice", text: userActions.ran(command, result.text) });
+    return result;
+  }
+
+  /** Restores the files that the latest request changed. Undefined when there is nothing to undo. */
+  async undo(): Promise<Undone | undefined> {
+    return this.#checkpoints?.undo();
+  }
+
+  /** Changes settings, such as the model, between requests. If the new model cannot be opened, nothing changes. */
+  async configure(changes: PartialSettings, signal = NEVER): Promise<void> {
+    const old = this.#rig;
+    const { settings } = await mergeLayers([
+      { source: "session", values: old.setup.settings },
+      { source: "flag", values: checkSettings(changes) },
+    ]);
+    const isSameModel = changes.model === undefined && changes.baseUrl === undefined;
+    const model = isSameModel ? old.model : await connect(settings, { signal });
+    this.#rig = this.#newRig({ ...old.setup, settings }, model);
+    await old.bench.permissions.close();
+    if (!isSameModel) await old.model.close();
+    await this.#refit();
+  }
+
+  async close({ stopJobs = false } = {}): Promise<void> {
+    await this.#equipment.close({ stopJobs });
+    await this.#rig.bench.permissions.close();
+    await this.#rig.model.close();
+    this.#session.close();
+    if (this.#session.isNew && !this.hasRequest) rmSync(this.sessionPath, { force: true });
+  }
+
+  #newRig(setup: Setup, model: Model): Rig {
+    const rig = new Rig(this.#session, setup, model, this.#options.approver);
+    const undoing = this.#checkpoints ? [this.#checkpoints.intercept] : [];
+    rig.toolbox.interceptors = [...undoing, rig.hooks.intercept, nestedInstructions(setup.workspace, this.#instructed)];
+    return rig;
+  }
+
+  async #refit(): Promise<void> {
+    if (this.#rig.isStale) await this.#rig.fit(this.#equipment, this.#delegate);
+  }
+
+  /** A sub-agent has the same model, a session of its own, and no way to change anything. */
+  readonly #delegate: Delegate = async (question, signal) => {
+    const { setup, model } = this.#rig;
+    const hooks = { ...setup.settings.hooks, stop: [] };
+    const settings: Settings = { ...setup.settings, mode: "read-only", subAgent: false, budget: undefined, hooks };
+    const sessionPath = join(dirname(this.sessionPath), "sub-agents", `${newSessionId()}.jsonl`);
+    const sandbox = setup.sandbox && { ...setup.sandbox, readOnly: [...setup.sandbox.readOnly, setup.workspace] };
+    const borrowed: Model = Object.create(model, { close: { value: async () => {} } });
+    const child = new Agent(
+      { approver: this.#options.approver },
+      { ...setup, settings, sessionPath, sandbox, mcpServers: {} },
+      borrowed,
+    );
+    const {
+      reason,
+      answer,
+      message = "",
+      usage,
+    } = await child.run(question, { signal }).finally(() => child.close({ stopJobs: true }));
+    return { text: answer || message, isError: reason !== "answered", delegated: usage };
+  };
+}

@@ -1,0 +1,69 @@
+import { bytesIn, fewestTokensIn, type Meter } from "./meter.ts";
+import { bytesOf, sum } from "./size.ts";
+
+/** Compaction starts when less than this is left for a reply, or half of the free room in a small window. */
+const REPLY_RESERVE_TOKENS = 16_384;
+/** Below this much free room, no useful work can be done. */
+export const MIN_FREE_TOKENS = 1024;
+const MAX_RECENT_TOKENS = 20_000;
+const MAX_SUMMARY_TOKENS = 4000;
+const MAX_EARLIER_REQUESTS_TOKENS = 8000;
+const MAX_RESULT_BYTES = 50 * 1024;
+const MIN_RESULT_BYTES = 1000;
+/** The sentences and tags around the summary, and around each repeated request. */
+const HEAD_FRAME_BYTES = 260;
+const REQUEST_FRAME_BYTES = 24;
+
+/** How the window is shared out. All sizes are in bytes. */
+export interface Budget {
+  /** The requests that are kept word for word, by position. */
+  readonly pinned: readonly number[];
+  /** The system prompt, the tools and the pinned requests, which no compaction shrinks. */
+  readonly fixed: number;
+  /** How large the rest may grow before it is compacted. */
+  readonly history: number;
+}
+
+/** Whether a prompt of this size leaves enough of the window to work in. */
+export function leavesRoom(meter: Meter, bytes: number): boolean {
+  return fewestTokensIn(meter, bytes) + MIN_FREE_TOKENS <= meter.window;
+}
+
+export function shareWindow(meter: Meter, preambleBytes: number, requests: readonly string[]): Budget {
+  const costOf = (request: number): number => bytesOf(requests[request] ?? "") + REQUEST_FRAME_BYTES;
+  const base = preambleBytes + HEAD_FRAME_BYTES;
+
+  // The latest request, then the original task, then as many of those between as the allowance holds, newest first.
+  const latest = requests.length - 1;
+  const pinned = [latest];
+  if (latest > 0 && leavesRoom(meter, base + costOf(latest) + costOf(0))) pinned.push(0);
+  const free = (): number => bytesIn(meter, meter.window) - base - sum(pinned.map(costOf));
+  let allowance = Math.min(bytesIn(meter, MAX_EARLIER_REQUESTS_TOKENS), free() / 8);
+  for (let request = latest - 1; request > 0 && costOf(request) <= allowance; request--) {
+    pinned.push(request);
+    allowance -= costOf(request);
+  }
+
+  const room = Math.max(free(), bytesIn(meter, MIN_FREE_TOKENS));
+  return {
+    pinned: pinned.sort((a, b) => a - b),
+    fixed: base + sum(pinned.map(costOf)),
+    history: room - Math.min(bytesIn(meter, REPLY_RESERVE_TOKENS), room / 2),
+  };
+}
+
+/** What may remain of `historyBytes`. `summary` and `newest` add up to less, which is why compaction always shrinks. */
+export function compactionShares(meter: Meter, historyBytes: number) {
+  return {
+    summary: Math.floor(Math.min(bytesIn(meter, MAX_SUMMARY_TOKENS), historyBytes * 0.3)),
+    /** For the recent turns that stay whole. */
+    recent: Math.floor(Math.min(bytesIn(meter, MAX_RECENT_TOKENS), historyBytes * 0.25)),
+    /** For the newest turn, which the model has not acted on yet, when it alone is larger than that. */
+    newest: Math.floor(historyBytes * 0.5),
+  };
+}
+
+/** The most that one tool result may hold: little enough to stay whole through a compaction. */
+export function resultLimit(budget: Budget): number {
+  return Math.floor(Math.max(MIN_RESULT_BYTES, Math.min(MAX_RESULT_BYTES, budget.history * 0.45)));
+}

@@ -1,0 +1,111 @@
+import type { Message, ToolCall } from "../../models/message.ts";
+import type { EventOf, SessionEvent } from "../../session/events.ts";
+import { compactedHead, gaps } from "../prompts.ts";
+import { clipMessage } from "./clip.ts";
+
+/** `request` is set on the user's own words, and is their position in `Conversation.requests`. */
+export type Entry = Message & { request?: number };
+
+/** What the model is shown: a pure fold of the session's events, and the same whether live or resumed. */
+export interface Conversation {
+  /** All that the user ever asked, exactly as the log has it. */
+  readonly requests: readonly string[];
+  /** Stands in for what compaction removed. */
+  readonly head: { readonly requests: readonly number[]; readonly summary: string } | undefined;
+  readonly entries: readonly Entry[];
+  /** The call that has started and has no result yet. */
+  readonly running: string | undefined;
+}
+
+export const EMPTY_CONVERSATION: Conversation = { requests: [], head: undefined, entries: [], running: undefined };
+
+export function afterEvent(conversation: Conversation, event: SessionEvent): Conversation {
+  switch (event.type) {
+    case "user": {
+      const { requests } = conversation;
+      const entry: Entry = { role: "user", text: event.text, images: event.images, request: requests.length };
+      return { ...add(conversation, entry), requests: [...requests, event.text] };
+    }
+    case "notice":
+      return add(conversation, { role: "user", text: event.text });
+    case "reply":
+      return event.discarded ? conversation : add(conversation, replyEntry(event));
+    case "call":
+      return { ...conversation, running: event.id };
+    case "result": {
+      const { id, name, text, isError, images } = event;
+      if (!openCalls(conversation).some((call) => call.id === id)) return conversation;
+      const entries = [...conversation.entries, { role: "tool" as const, id, name, text, isError, images }];
+      return { ...conversation, entries, running: undefined };
+    }
+    case "compaction":
+      return compacted(conversation, event);
+    case "start":
+    case "end":
+      return withCallsClosed(conversation);
+    default:
+      return conversation;
+  }
+}
+
+function add(conversation: Conversation, entry: Entry): Conversation {
+  const closed = withCallsClosed(conversation);
+  return { ...closed, entries: [...closed.entries, entry] };
+}
+
+function replyEntry({ text, calls, truncated, providerState }: EventOf<"reply">): Entry {
+  if (!truncated && (calls.length || text.trim())) return { role: "assistant", text, calls, providerState };
+  return { role: "assistant", text: text.trim() ? text : gaps.emptyReply, calls: [] };
+}
+
+/** The calls of the latest reply that have no result. */
+export function openCalls({ entries }: Conversation): ToolCall[] {
+  const at = entries.findLastIndex((entry) => entry.role !== "tool");
+  const reply = entries[at];
+  if (reply?.role !== "assistant") return [];
+  const answered = new Set(entries.slice(at + 1).map((entry) => entry.role === "tool" && entry.id));
+  return reply.calls.filter((call) => !answered.has(call.id));
+}
+
+/** Providers refuse a call that has no result, and the model must learn that it never finished. */
+function withCallsClosed(conversation: Conversation): Conversation {
+  const results = openCalls(conversation).map(({ id, name }): Entry => {
+    const text = id === conversation.running ? gaps.interruptedCall : gaps.skippedCall;
+    return { role: "tool", id, name, text, isError: true };
+  });
+  if (results.length === 0) return conversation;
+  return { ...conversation, entries: [...conversation.entries, ...results], running: undefined };
+}
+
+export type Compaction = Pick<EventOf<"compaction">, "summary" | "requests" | "kept" | "clip">;
+
+export function compacted(conversation: Conversation, { summary, requests, kept, clip }: Compaction): Conversation {
+  const all = withCallsClosed(conversation).entries;
+  let start = Math.max(0, all.length - kept);
+  // Only a damaged log can put the cut between a call and its result.
+  while (all[start]?.role === "tool") start += 1;
+  const entries = clipEntries(all.slice(start), clip, requests);
+  const repeated = requests.filter((request) => !entries.some((entry) => entry.request === request));
+  const head = summary || repeated.length ? { requests: repeated, summary } : undefined;
+  return { ...conversation, head, entries, running: undefined };
+}
+
+export const isPinned = (entry: Entry, pinned: readonly number[]): boolean => pinned.includes(entry.request ?? -1);
+
+export function clipEntries(entries: readonly Entry[], clip: number | undefined, pinned: readonly number[]): Entry[] {
+  return entries.map((entry) => (clip === undefined || isPinned(entry, pinned) ? entry : clipMessage(entry, clip)));
+}
+
+/** The messages to send. Neighbouring user messages are joined, since some chat templates insist that roles alternate. */
+export function toMessages({ requests, head, entries }: Conversation): Message[] {
+  const repeated = head?.requests.map((request) => requests[request] ?? "") ?? [];
+  const messages: Message[] = head ? [{ role: "user", text: compactedHead(repeated, head.summary) }] : [];
+  for (const entry of entries) {
+    const last = messages.at(-1);
+    if (last?.role === "user" && entry.role === "user") {
+      const images = [...(last.images ?? []), ...(entry.images ?? [])];
+      messages[messages.length - 1] = { role: "user", text: `${last.text}\n\n${entry.text}`, images };
+    } else messages.push(entry);
+  }
+  return messages;
+}

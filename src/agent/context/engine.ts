@@ -1,0 +1,174 @@
+import type { Usage } from "../../models/message.ts";
+import type { Delta, Failure, Model, ModelRequest, Reply, ToolSpec } from "../../models/model.ts";
+import { completeWatched } from "../../models/watchdog.ts";
+import { grouped } from "../../platform/format.ts";
+import type { Session } from "../session.ts";
+import type { Settings } from "../settings/schema.ts";
+import { type Budget, compactionShares, leavesRoom, MIN_FREE_TOKENS, resultLimit, shareWindow } from "./budget.ts";
+import { type Compaction, type Conversation, compacted, isPinned, toMessages } from "./conversation.ts";
+import { findCut } from "./cut-point.ts";
+import { afterAcceptance, afterRejection, type Meter, roomAfter, tokensIn, UNCALIBRATED } from "./meter.ts";
+import { bytesOf, sizeOfAll } from "./size.ts";
+import { summarise } from "./summarise.ts";
+
+/** How high the ceiling is raised for a model whose own limit is unknown. */
+const ASSUMED_OUTPUT_LIMIT = 32_768;
+const MIN_OUTPUT_TOKENS = 256;
+/** A retry repeats the whole reply, which is not worth it for a ceiling that is barely higher. */
+const WORTHWHILE_RAISE = 1.05;
+/** A summary of less history than this would save nothing. */
+const MIN_COMPACTABLE_BYTES = 1000;
+
+export interface Preamble {
+  system: string;
+  tools: readonly ToolSpec[];
+}
+
+export interface Attempt {
+  outcome: (Reply & { usage: Usage }) | Failure;
+  /** Whether the model and the window have room for a higher ceiling than this attempt had. */
+  canRaiseCeiling: boolean;
+}
+
+/** Fits the session's conversation into the model's window, and learns from each answer how well it judged. */
+export class ContextEngine {
+  readonly #session: Session;
+  readonly #model: Model;
+  readonly #settings: Settings;
+  #preamble: Preamble = { system: "", tools: [] };
+  #preambleBytes = 0;
+  #learned = UNCALIBRATED;
+  #outputLimit: number;
+
+  constructor(session: Session, model: Model, settings: Settings) {
+    this.#session = session;
+    this.#model = model;
+    this.#settings = settings;
+    this.#outputLimit = model.maxOutput ?? Math.max(ASSUMED_OUTPUT_LIMIT, settings.startOutput * 2);
+  }
+
+  set preamble({ system, tools }: Preamble) {
+    const specs = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+    this.#preamble = { system, tools: specs };
+    this.#preambleBytes = bytesOf(system + JSON.stringify(specs));
+  }
+
+  get #meter(): Meter {
+    return { ...this.#learned, window: Math.min(this.#learned.window, this.#model.window ?? Number.POSITIVE_INFINITY) };
+  }
+
+  get usage(): { tokens: number; window: number } {
+    return { tokens: tokensIn(this.#meter, this.#bytesOf(this.#session.conversation)), window: this.#meter.window };
+  }
+
+  /** The most bytes that one tool result may hold. */
+  get resultLimit(): number {
+    return resultLimit(this.#budget());
+  }
+
+  /** Why the latest request, or `next` if it were made, cannot be worked on in this window. */
+  refusal(next?: string): string | undefined {
+    const meter = this.#meter;
+    const { fixed } = this.#budget(next);
+    if (leavesRoom(meter, fixed)) return undefined;
+    return `The task is too large: with the tools it takes about ${grouped(tokensIn(meter, fixed))} tokens, and the window is ${grouped(meter.window)}, of which ${grouped(MIN_FREE_TOKENS)} must stay free. Put the bulk in a file and name that file in the task, or use a larger window.`;
+  }
+
+  /** Asks for the next turn, compacting first if the conversation has outgrown its share. */
+  async takeTurn(isCeilingRaised: boolean, signal: AbortSignal): Promise<Attempt> {
+    const { fixed, history } = this.#budget();
+    if (this.#bytesOf(this.#session.conversation) > fixed + history) await this.compact(signal);
+
+    const meter = this.#meter;
+    const messages = toMessages(this.#session.conversation);
+    const bytes = this.#preambleBytes + sizeOfAll(messages);
+    const highest = Math.min(this.#outputLimit, Math.max(MIN_OUTPUT_TOKENS, roomAfter(meter, bytes)));
+    const usual = Math.min(highest, this.#settings.startOutput, Math.floor(meter.window / 2));
+    const maxOutput = isCeilingRaised ? highest : usual;
+    const request = { ...this.#preamble, messages, maxOutput, reasoning: this.#settings.reasoning };
+
+    const onDelta = (delta: Delta): void => this.#session.announce({ type: "delta", ...delta });
+    const outcome = await this.#ask("turn", request, tokensIn(meter, bytes), { signal, onDelta });
+    if (outcome.kind === "reply") {
+      this.#learned = afterAcceptance(meter, bytes, outcome.usage.estimated ? undefined : outcome.usage.input);
+    } else if (outcome.kind === "overflow") {
+      this.#learned = afterRejection(meter, { bytes, maxOutput }, outcome);
+    } else if (outcome.kind === "output-limit") {
+      const { limit = 0 } = outcome;
+      this.#outputLimit = limit >= MIN_OUTPUT_TOKENS && limit < maxOutput ? limit : Math.ceil(maxOutput / 2);
+    }
+    return { outcome, canRaiseCeiling: highest > maxOutput * WORTHWHILE_RAISE };
+  }
+
+  /** Replaces the older part of the conversation with a summary. False when there is too little to summarise. */
+  async compact(signal: AbortSignal, focus?: string): Promise<boolean> {
+    const { conversation } = this.#session;
+    const meter = this.#meter;
+    const { pinned, fixed, history } = this.#budget();
+    const bytesBefore = this.#bytesOf(conversation);
+    if (bytesBefore - fixed < Math.min(history, MIN_COMPACTABLE_BYTES)) return false;
+
+    const shares = compactionShares(meter, Math.min(history, bytesBefore - fixed));
+    const cut = findCut(conversation.entries, pinned, shares);
+    const removed = conversation.entries.slice(0, conversation.entries.length - cut.kept);
+    const job = {
+      task: pinned.map((request) => conversation.requests[request]).join("\n\n"),
+      previous: conversation.head?.summary ?? "",
+      messages: removed,
+      maxBytes: shares.summary,
+      focus,
+    };
+    const ask = async (request: ModelRequest, estimatedInput: number): Promise<Attempt["outcome"]> => {
+      const outcome = await this.#ask("summary", request, estimatedInput, { signal, onDelta: () => {} });
+      if (outcome.kind === "reply")
+        this.#session.record({ type: "summary", truncated: outcome.truncated, usage: outcome.usage });
+      return outcome;
+    };
+    const isNothingNew = removed.every((entry) => isPinned(entry, pinned)) && bytesOf(job.previous) <= shares.summary;
+    const { method, text, errors } = isNothingNew
+      ? { method: "trim" as const, text: job.previous, errors: [] }
+      : await summarise(job, { meter, outputLimit: this.#outputLimit, ask, signal });
+
+    const change: Compaction = { summary: text, requests: [...pinned], ...cut };
+    const tokensAfter = tokensIn(meter, this.#bytesOf(compacted(conversation, change)));
+    const tokensBefore = tokensIn(meter, bytesBefore);
+    this.#session.record({ type: "compaction", method, ...change, tokensBefore, tokensAfter, errors });
+    this.#learned = { ...this.#learned, acceptedBytes: 0 };
+    return true;
+  }
+
+  async #ask(
+    purpose: "turn" | "summary",
+    request: ModelRequest,
+    estimatedInput: number,
+    options: { signal: AbortSignal; onDelta(delta: Delta): void },
+  ): Promise<Attempt["outcome"]> {
+    const session = this.#session;
+    session.record({ type: "request", purpose, estimatedInput, maxOutput: request.maxOutput });
+    const silenceMs = this.#settings.stallTimeout * 1000;
+    const outcome = await completeWatched(
+      this.#model,
+      { ...request, sessionId: session.id },
+      { ...options, silenceMs },
+    );
+    if (outcome.kind === "reply")
+      return { ...outcome, usage: outcome.usage ?? this.#estimatedUsage(outcome, estimatedInput) };
+    session.record({ type: "failure", kind: outcome.kind, message: outcome.message });
+    return outcome;
+  }
+
+  #estimatedUsage({ text, reasoning, calls }: Reply, input: number): Usage {
+    const output = tokensIn(this.#meter, bytesOf(text + reasoning + JSON.stringify(calls)));
+    const prices = this.#model.prices ?? { input: 0, output: 0 };
+    return { input, cached: 0, output, cost: (input * prices.input + output * prices.output) / 1e6, estimated: true };
+  }
+
+  #budget(next?: string): Budget {
+    const { requests } = this.#session.conversation;
+    return shareWindow(this.#meter, this.#preambleBytes, next === undefined ? requests : [...requests, next]);
+  }
+
+  #bytesOf(conversation: Conversation): number {
+    return this.#preambleBytes + sizeOfAll(toMessages(conversation));
+  }
+}

@@ -1,0 +1,71 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { ifExists, readText } from "../../platform/files.ts";
+import { configFolder, isInside, realPath } from "../../platform/paths.ts";
+import { clipText } from "../context/clip.ts";
+import type { Interceptor } from "../tools/toolbox.ts";
+import { files } from "../tools/wording.ts";
+import { resolvePath } from "../tools/workbench.ts";
+
+const NAMES = ["AGENTS.md", "CLAUDE.md"];
+
+export interface Instructions {
+  path: string;
+  text: string;
+}
+
+/** `top`, then each folder below it down to `bottom`. */
+function foldersBetween(top: string, bottom: string): string[] {
+  return bottom === top || !isInside(top, bottom) ? [top] : [...foldersBetween(top, dirname(bottom)), bottom];
+}
+
+function repositoryRoot(workspace: string): string {
+  for (let folder = workspace; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return folder;
+  }
+  return workspace;
+}
+
+/** Within a project, a link or an import may not lead outside it: that would send any of the user's files away. */
+function readWithin(path: string, root: string | undefined): string | undefined {
+  const isReadable = ifExists(() => statSync(path))?.isFile() && (!root || isInside(realPath(root), realPath(path)));
+  return isReadable ? readText(path).trim() : undefined;
+}
+
+function instructionsIn(folder: string, root: string | undefined): Instructions[] {
+  const found = NAMES.flatMap((name) => {
+    const path = join(folder, name);
+    const expand = (line: string, target: string): string =>
+      NAMES.includes(target.replace("./", "")) ? "" : (readWithin(resolve(folder, target), root) ?? line);
+    const text = readWithin(path, root)
+      ?.replace(/^@(\S+)[ \t]*$/gm, expand)
+      .trim();
+    return text ? [{ path, text }] : [];
+  });
+  // One is often a copy of the other, or a link to it.
+  return found[0]?.text === found[1]?.text ? found.slice(0, 1) : found;
+}
+
+/** The user's own instructions, then the project's from its root down to the workspace. */
+export function openingInstructions(workspace: string): Instructions[] {
+  const root = repositoryRoot(workspace);
+  return [
+    ...instructionsIn(configFolder(), undefined),
+    ...foldersBetween(root, workspace).flatMap((folder) => instructionsIn(folder, root)),
+  ];
+}
+
+/** Adds a subfolder's instructions to the first result about a file in it. `shown` is cleared by a compaction. */
+export function nestedInstructions(workspace: string, shown: Set<string>): Interceptor {
+  return async ({ arguments: { path }, context }, proceed) => {
+    const result = await proceed();
+    if (typeof path !== "string") return result;
+    const folders = foldersBetween(workspace, resolvePath(workspace, path)).slice(1);
+    const fresh = folders.filter((folder) => !shown.has(folder));
+    for (const folder of fresh) shown.add(folder);
+    const additions = fresh
+      .flatMap((folder) => instructionsIn(folder, workspace))
+      .map((one) => files.instructions(relative(workspace, one.path), clipText(one.text, context.limit / 3, 0.8)));
+    return { ...result, text: [result.text, ...additions].join("\n\n") };
+  };
+}

@@ -1,0 +1,38 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../platform/errors.ts";
+import { ifExists, readText } from "../../platform/files.ts";
+
+export interface MarkdownFile {
+  fields: Record<string, string>;
+  body: string;
+}
+
+/** The paths of all that these folders hold. A folder need not exist. */
+export function entriesOf(folders: readonly string[]): string[] {
+  return folders.flatMap((folder) =>
+    (ifExists(() => readdirSync(folder)) ?? []).sort().map((name) => join(folder, name)),
+  );
+}
+
+/** Reads Markdown with optional YAML front matter. A file that cannot be read is reported, and does not stop a run. */
+export async function readMarkdown(path: string, warn: (text: string) => void): Promise<MarkdownFile | undefined> {
+  try {
+    const text = ifExists(() => readText(path));
+    if (text === undefined) return undefined;
+    const [whole = "", frontMatter] = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/ms.exec(text) ?? [];
+    return { fields: frontMatter ? await parseFields(frontMatter) : {}, body: text.slice(whole.length).trim() };
+  } catch (error) {
+    warn(`${path} was skipped: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+async function parseFields(frontMatter: string): Promise<Record<string, string>> {
+  const document = (await import("yaml")).parseDocument(frontMatter, { schema: "failsafe" });
+  // People write `description: Use when: ...`, which is not YAML, and other agents accept it.
+  const entries = document.errors.length
+    ? [...frontMatter.matchAll(/^([\w-]+):[ \t]*(.*)$/gm)].map(([, key, value]) => [key, value])
+    : Object.entries(document.toJS() ?? {});
+  return Object.fromEntries(entries.map(([key, value]) => [key, String(value).trim()]));
+}

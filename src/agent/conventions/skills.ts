@@ -1,0 +1,37 @@
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { configFolder } from "../../platform/paths.ts";
+import { entriesOf, readMarkdown } from "./markdown.ts";
+
+const MAX_DESCRIPTION_LENGTH = 1024;
+
+export interface Skill {
+  name: string;
+  description: string;
+  path: string;
+  /** Only the user starts it, as a slash command. */
+  isManual: boolean;
+}
+
+/** Agent Skills. Only their names and descriptions are shown; the model reads a skill's file when it needs it. */
+export async function findSkills(workspace: string, warn: (text: string) => void): Promise<Skill[]> {
+  const roots = [
+    ...[".claude", ".agents"].map((name) => join(homedir(), name)),
+    configFolder(),
+    ...[".claude", ".agents", ".crux"].map((name) => join(workspace, name)),
+  ];
+  const byName = new Map<string, Skill>();
+  for (const folder of entriesOf(roots.map((root) => join(root, "skills")))) {
+    const path = join(folder, "SKILL.md");
+    const fields = (await readMarkdown(path, warn))?.fields;
+    if (!fields) continue;
+    if (!fields.description) {
+      warn(`${path} was skipped: add a description to its front matter.`);
+      continue;
+    }
+    const name = fields.name || basename(folder);
+    const description = fields.description.replace(/\s+/g, " ").slice(0, MAX_DESCRIPTION_LENGTH);
+    byName.set(name, { name, description, path, isManual: fields["disable-model-invocation"] === "true" });
+  }
+  return [...byName.values()];
+}

@@ -1,0 +1,104 @@
+import { relative } from "node:path";
+import { clipText } from "./context/clip.ts";
+import { openingInstructions } from "./conventions/instructions.ts";
+import { findSkills } from "./conventions/skills.ts";
+import { environmentSnapshot } from "./conventions/snapshot.ts";
+import type { McpConnection } from "./mcp/client.ts";
+import type { McpServers } from "./mcp/config.ts";
+import { systemPrompt } from "./prompts.ts";
+import type { Settings } from "./settings/schema.ts";
+import { backgroundTool, type Job } from "./tools/background.ts";
+import { bashTool } from "./tools/bash.ts";
+import { type Delegate, delegateTool } from "./tools/delegate.ts";
+import { editTool } from "./tools/edit.ts";
+import { readTool } from "./tools/read.ts";
+import type { Screen } from "./tools/screen.ts";
+import { searchTool } from "./tools/search.ts";
+import { terminalTool } from "./tools/terminal.ts";
+import type { Tool } from "./tools/tool.ts";
+import { files, permissions, sections } from "./tools/wording.ts";
+import type { Workbench } from "./tools/workbench.ts";
+import { writeTool } from "./tools/write.ts";
+
+/** Below this window, only the four basic tools are offered: the rest would crowd out the work. */
+const ROOMY_WINDOW = 24_000;
+/** The share of the window that instructions may take, and likewise the list of skills. */
+const BYTES_PER_WINDOW_TOKEN = 0.4;
+/** How long the first request waits for MCP servers. A slower server's tools join a later turn. */
+const MCP_WAIT_MS = 2500;
+
+export interface Fitting {
+  bench: Workbench;
+  settings: Settings;
+  window: number;
+  delegate: Delegate | undefined;
+}
+
+/** The tools and the system prompt, and the processes and connections behind them that outlast a single call. */
+export class Equipment {
+  readonly #jobs: Job[] = [];
+  readonly #screens: Screen[] = [];
+  #servers: McpConnection[] = [];
+  #serversReady: Promise<unknown> = Promise.resolve();
+  readonly #warn: (text: string) => void;
+
+  constructor(warn: (text: string) => void) {
+    this.#warn = warn;
+  }
+
+  /** Starts the servers in the background. */
+  connect(servers: McpServers, { workspace, secrets }: Workbench, onToolsChanged: () => void): void {
+    if (Object.keys(servers).length === 0) return;
+    const host = { workspace, env: secrets.environment, warn: this.#warn, onToolsChanged };
+    this.#serversReady = import("./mcp/client.ts").then(({ McpConnection }) => {
+      this.#servers = Object.entries(servers).map(([name, server]) => new McpConnection(name, server, host));
+      const patience = new Promise((resolve) => setTimeout(resolve, MCP_WAIT_MS).unref());
+      return Promise.race([Promise.all(this.#servers.map((server) => server.ready)), patience]);
+    });
+  }
+
+  async tools({ bench, settings, window, delegate }: Fitting): Promise<Tool[]> {
+    await this.#serversReady;
+    const changers = settings.mode === "read-only" ? [] : [writeTool(bench), editTool(bench)];
+    const extras =
+      window < ROOMY_WINDOW
+        ? []
+        : [searchTool(bench), backgroundTool(bench, this.#jobs), terminalTool(bench, this.#screens)];
+    return [
+      bashTool(bench),
+      readTool(bench),
+      ...changers,
+      ...extras,
+      delegate && delegateTool(delegate),
+      ...this.#servers.flatMap((server) => server.tools(bench)),
+    ].filter((tool) => tool !== undefined);
+  }
+
+  async prompt({ bench: { workspace }, settings, window }: Fitting): Promise<string> {
+    const allowance = window * BYTES_PER_WINDOW_TOKEN;
+    const instructions = openingInstructions(workspace);
+    const fitted = instructions.map(({ path, text }) => {
+      const clipped = clipText(text, allowance / instructions.length, 0.8);
+      if (clipped !== text) this.#warn(`${path} is too long for this window, so its middle was left out.`);
+      return files.instructions(relative(workspace, path), clipped);
+    });
+    const skills = (await findSkills(workspace, this.#warn)).filter((skill) => !skill.isManual);
+    return systemPrompt(
+      workspace,
+      [
+        permissions.modes[settings.mode],
+        settings.snapshot ? environmentSnapshot(workspace) : "",
+        skills.length ? clipText(sections.skills(skills), allowance, 0.5) : "",
+        ...fitted,
+      ].filter(Boolean),
+    );
+  }
+
+  /** Background commands are left running unless `stopJobs` is set: a task may be to start a server. */
+  async close({ stopJobs }: { stopJobs: boolean }): Promise<void> {
+    if (stopJobs) for (const job of this.#jobs) job.command.kill();
+    for (const screen of this.#screens) screen.kill();
+    await this.#serversReady;
+    await Promise.all(this.#servers.map((server) => server.close()));
+  }
+}

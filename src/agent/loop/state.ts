@@ -1,0 +1,75 @@
+/** Every way in which the loop can go round without progress has a limit here. */
+export interface Limits {
+  /** Failed requests in a row. */
+  readonly retries: number;
+  /** The same before the server has ever answered, when a wrong address is likelier than a restart. */
+  readonly firstConnectionRetries: number;
+  readonly silences: number;
+  /** Requests in a row that were refused as too large. */
+  readonly rejections: number;
+  readonly truncations: number;
+  readonly stalls: number;
+  /** Turns in a row in which no call was valid. */
+  readonly badCalls: number;
+  readonly stopQuestions: number;
+  /** Stops that a completion check turned down. */
+  readonly refusals: number;
+  readonly budgetMs: number | undefined;
+  readonly maxCost: number | undefined;
+  readonly maxTokens: number | undefined;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  retries: 15,
+  firstConnectionRetries: 3,
+  silences: 5,
+  rejections: 10,
+  truncations: 3,
+  stalls: 3,
+  badCalls: 12,
+  stopQuestions: 8,
+  refusals: 20,
+  budgetMs: undefined,
+  maxCost: undefined,
+  maxTokens: undefined,
+};
+
+export interface LoopState {
+  readonly limits: Limits;
+  readonly hasConnected: boolean;
+
+  // Since the last reply.
+  readonly retries: number;
+  readonly silences: number;
+  readonly rejections: number;
+
+  // Since the last whole turn.
+  readonly isCeilingRaised: boolean;
+  readonly truncations: number;
+  readonly stalls: number;
+  /** The start of an answer that was cut off, to which its continuation is joined. */
+  readonly partialAnswer: string;
+
+  readonly badCalls: number;
+  readonly stopQuestions: number;
+  readonly hasWorkedSinceQuestion: boolean;
+  readonly refusals: number;
+  readonly isDeadlineWarned: boolean;
+}
+
+export const AFTER_REPLY = { hasConnected: true, retries: 0, silences: 0, rejections: 0 } as const;
+export const AFTER_WHOLE_TURN = { isCeilingRaised: false, truncations: 0, stalls: 0, partialAnswer: "" } as const;
+
+export function initialState(limits: Limits): LoopState {
+  return {
+    limits,
+    ...AFTER_REPLY,
+    ...AFTER_WHOLE_TURN,
+    hasConnected: false,
+    badCalls: 0,
+    stopQuestions: 0,
+    hasWorkedSinceQuestion: true,
+    refusals: 0,
+    isDeadlineWarned: false,
+  };
+}

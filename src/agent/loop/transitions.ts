@@ -1,0 +1,177 @@
+import type { ToolCall, Usage } from "../../models/message.ts";
+import type { Failure, Reply } from "../../models/model.ts";
+import { count, duration, grouped } from "../../platform/format.ts";
+import type { EndReason, TransitionReason } from "../../session/events.ts";
+import { notices } from "../prompts.ts";
+import { AFTER_REPLY, AFTER_WHOLE_TURN, type LoopState } from "./state.ts";
+
+const FIRST_BACKOFF_MS = 500;
+const MAX_BACKOFF_MS = 15_000;
+/** A server that asks for a longer wait is in effect closed, and the user should hear of it. */
+const MAX_RETRY_AFTER_MS = 3_600_000;
+const REASONING_TAIL_LENGTH = 2000;
+const DEADLINE_WARNING_MS = 300_000;
+/** A stop is questioned until this share of the budget is spent, and a short budget's warning comes no earlier. */
+const LATE_SHARE = 0.8;
+
+export interface Ending {
+  reason: EndReason;
+  answer?: string;
+  message?: string;
+}
+
+export type Step =
+  | { action: "retry"; reason: TransitionReason; detail?: string; waitMs: number; state: LoopState }
+  | { action: "notify"; reason: TransitionReason; notice: string; state: LoopState }
+  | { action: "run-tools"; reason: TransitionReason; calls: readonly ToolCall[]; state: LoopState }
+  | { action: "check"; answer: string; state: LoopState }
+  | { action: "stop"; ending: Ending };
+
+export interface Turn {
+  outcome: Reply | Failure;
+  canRaiseCeiling: boolean;
+  hasValidCall: boolean;
+  elapsedMs: number;
+}
+
+/** What a completion check makes of the model's stop. */
+export type Verdict =
+  { verdict: "accept" } | { verdict: "refuse"; feedback: string } | { verdict: "give-up"; message: string };
+
+const stop = (reason: EndReason, message: string): Step => ({ action: "stop", ending: { reason, message } });
+
+/** What must happen before the model is asked again, if anything. */
+export function beforeTurn(state: LoopState, elapsedMs: number, spent: Usage): Step | undefined {
+  const { budgetMs, maxCost, maxTokens } = state.limits;
+  const tokens = spent.input + spent.output;
+  if (maxCost !== undefined && spent.cost >= maxCost) {
+    return stop("cost-limit", `Stopped at the cost limit of $${maxCost}, having spent $${spent.cost.toFixed(4)}.`);
+  }
+  if (maxTokens !== undefined && tokens >= maxTokens) {
+    return stop("token-limit", `Stopped at the limit of ${count(maxTokens, "token")}, having used ${grouped(tokens)}.`);
+  }
+  if (budgetMs === undefined || state.isDeadlineWarned) return undefined;
+  if (elapsedMs < Math.max(budgetMs - DEADLINE_WARNING_MS, budgetMs * LATE_SHARE)) return undefined;
+  const notice = notices.deadlineNear(Math.max(0, budgetMs - elapsedMs));
+  return { action: "notify", reason: "deadline-warned", notice, state: { ...state, isDeadlineWarned: true } };
+}
+
+export function afterTurn(before: LoopState, turn: Turn): Step {
+  const { outcome } = turn;
+  if (outcome.kind !== "reply") return afterFailure(before, outcome);
+  const state = { ...before, ...AFTER_REPLY };
+  if (outcome.truncated) return afterTruncation(state, outcome, turn.canRaiseCeiling);
+  if (outcome.calls.length) return afterCalls(state, outcome.calls, turn.hasValidCall);
+  if (!outcome.text.trim() || isCallAsText(outcome.text)) return afterStall(state, outcome);
+  return afterAnswer({ ...state, ...AFTER_WHOLE_TURN }, state.partialAnswer + outcome.text, turn.elapsedMs);
+}
+
+export function afterCheck(state: LoopState, answer: string, check: Verdict): Step {
+  if (check.verdict === "accept") return { action: "stop", ending: { reason: "answered", answer } };
+  if (check.verdict === "give-up") return stop("check-failed", check.message);
+  if (state.refusals >= state.limits.refusals) {
+    return stop("check-failed", `The work was refused ${count(state.refusals + 1, "time")}. Last: ${check.feedback}`);
+  }
+  const next = { ...state, refusals: state.refusals + 1 };
+  return { action: "notify", reason: "stop-refused", notice: check.feedback, state: next };
+}
+
+function afterFailure(state: LoopState, failure: Failure): Step {
+  const { limits } = state;
+  const giveUp = (tries: number): Step =>
+    stop("endpoint-failed", `Gave up after ${count(tries + 1, "attempt")}. ${failure.message.replace(/\.?$/, ".")}`);
+  const retry = (reason: TransitionReason, change: Partial<LoopState>, waitMs = 0): Step => {
+    const detail = waitMs ? `in ${duration(waitMs)}` : undefined;
+    return { action: "retry", reason, waitMs, ...(detail && { detail }), state: { ...state, ...change } };
+  };
+
+  switch (failure.kind) {
+    case "fatal":
+      return stop("endpoint-failed", failure.message);
+    case "overflow":
+    case "output-limit": {
+      if (state.rejections >= limits.rejections) return giveUp(state.rejections);
+      const reason = failure.kind === "overflow" ? "overflowed" : "ceiling-lowered";
+      return retry(reason, { hasConnected: true, rejections: state.rejections + 1 });
+    }
+    case "silence":
+      if (state.silences >= Math.min(limits.silences, limits.retries)) return giveUp(state.silences);
+      return retry("retried", { silences: state.silences + 1 });
+    case "transient": {
+      const { retryAfterMs = 0, unreachable } = failure;
+      const isWrongAddress = unreachable && !state.hasConnected && state.retries >= limits.firstConnectionRetries;
+      if (isWrongAddress || state.retries >= limits.retries) return giveUp(state.retries);
+      if (retryAfterMs > MAX_RETRY_AFTER_MS) {
+        return stop("endpoint-failed", `The server asks for a wait of ${duration(retryAfterMs)}: ${failure.message}.`);
+      }
+      const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** state.retries, MAX_BACKOFF_MS);
+      const change = { retries: state.retries + 1, hasConnected: state.hasConnected || !unreachable };
+      return retry("retried", change, Math.max(backoffMs, retryAfterMs));
+    }
+  }
+}
+
+function afterTruncation(state: LoopState, reply: Reply, canRaiseCeiling: boolean): Step {
+  if (!state.isCeilingRaised && canRaiseCeiling) {
+    return { action: "retry", reason: "ceiling-raised", waitMs: 0, state: { ...state, isCeilingRaised: true } };
+  }
+  if (state.truncations >= state.limits.truncations) {
+    const times = count(state.truncations + 1, "time");
+    return stop("recovery-exhausted", `The model was cut off ${times} in a row. Raise --max-output, or the window.`);
+  }
+  const cutCall = reply.calls.at(-1);
+  const isAnswer = !cutCall && reply.text.trim() !== "";
+  const cause = cutCall ? notices.truncatedCall(cutCall.name) : notices.truncatedReasoning;
+  const notice = isAnswer ? notices.truncatedText : withReasoningTail(cause, reply);
+  const partialAnswer = state.partialAnswer + (isAnswer ? reply.text : "");
+  const next = { ...state, truncations: state.truncations + 1, partialAnswer };
+  return { action: "notify", reason: "truncated", notice, state: next };
+}
+
+function afterCalls(state: LoopState, calls: readonly ToolCall[], hasValidCall: boolean): Step {
+  if (hasValidCall) {
+    const next = { ...state, ...AFTER_WHOLE_TURN, badCalls: 0, hasWorkedSinceQuestion: true };
+    return { action: "run-tools", reason: "tools-called", calls, state: next };
+  }
+  if (state.badCalls >= state.limits.badCalls) {
+    const turns = count(state.badCalls + 1, "turn");
+    return stop("recovery-exhausted", `The model made no valid tool call in ${turns}. Try a more capable model.`);
+  }
+  return { action: "run-tools", reason: "bad-calls", calls, state: { ...state, badCalls: state.badCalls + 1 } };
+}
+
+/** A server whose tool-call parser is off, or tripped, passes the model's markup through as text. */
+const isCallAsText = (text: string): boolean => /<\/(tool_call|function)>\s*$/.test(text);
+
+function afterStall(state: LoopState, reply: Reply): Step {
+  const wroteCall = isCallAsText(reply.text);
+  if (state.stalls >= state.limits.stalls) {
+    const cause = wroteCall
+      ? "The model's tool calls arrive as plain text. Turn on the server's tool-call parser."
+      : `The model gave neither a tool call nor an answer in ${count(state.stalls + 1, "turn")}.`;
+    return stop("recovery-exhausted", cause);
+  }
+  const notice = wroteCall ? notices.callAsText : withReasoningTail(notices.stalled, reply);
+  return { action: "notify", reason: "stalled", notice, state: { ...state, stalls: state.stalls + 1 } };
+}
+
+/** Reasoning is not replayed, so without its last lines the model would have to think it all through again. */
+function withReasoningTail(notice: string, { reasoning }: Reply): string {
+  const tail = reasoning.trim().slice(-REASONING_TAIL_LENGTH);
+  return tail ? `${notices.reasoningTail(tail)}\n${notice}` : notice;
+}
+
+function afterAnswer(state: LoopState, answer: string, elapsedMs: number): Step {
+  const { budgetMs, stopQuestions } = state.limits;
+  const isEarly = budgetMs !== undefined && elapsedMs < budgetMs * LATE_SHARE;
+  if (!isEarly || !state.hasWorkedSinceQuestion || state.stopQuestions >= stopQuestions) {
+    return { action: "check", answer, state };
+  }
+  const next = { ...state, stopQuestions: state.stopQuestions + 1, hasWorkedSinceQuestion: false };
+  return {
+    action: "notify",
+    reason: "stop-questioned",
+    notice: notices.stopQuestioned(budgetMs - elapsedMs),
+    state: next,
+  };
+}

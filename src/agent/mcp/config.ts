@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { configFolder } from "../../platform/paths.ts";
+import { projectMcpPath } from "../permissions/trust.ts";
+
+const Words = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String));
+
+// Other clients share this file and add keys of their own, so unknown ones are let be.
+const Server = v.pipe(
+  v.object({
+    type: v.optional(v.picklist(["stdio", "http", "streamable-http", "sse"])),
+    command: v.optional(v.string()),
+    args: v.optional(v.array(Words), []),
+    env: v.optional(v.record(v.string(), Words), {}),
+    url: v.optional(v.string()),
+    headers: v.optional(v.record(v.string(), Words), {}),
+    disabled: v.optional(v.boolean()),
+  }),
+  v.check(({ command, url }) => Boolean(command) !== Boolean(url), 'give either "command" or "url".'),
+);
+const McpFile = v.object({ mcpServers: v.record(v.string(), Server) });
+
+export type McpServer = v.InferOutput<typeof Server>;
+export type McpServers = Record<string, McpServer>;
+
+export const userMcpPath = (): string => join(configFolder(), "mcp.json");
+
+/** The user's servers, and the project's if it is trusted. */
+export async function readMcpServers(workspace: string, isTrusted: boolean): Promise<McpServers> {
+  const servers: McpServers = {};
+  for (const path of [userMcpPath(), ...(isTrusted ? [projectMcpPath(workspace)] : [])].filter((one) =>
+    existsSync(one),
+  )) {
+    const { readDocument } = await import("../../platform/documents.ts");
+    Object.assign(servers, readDocument(path).validate(McpFile).mcpServers);
+  }
+  return Object.fromEntries(Object.entries(servers).filter(([, server]) => !server.disabled));
+}
+
+/** Replaces `${NAME}` and `${NAME:-default}` throughout a server's entry. */
+export function withVariables(server: McpServer, env: NodeJS.ProcessEnv): McpServer {
+  const expand = (text: string): string =>
+    text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+      const value = env[name] || fallback;
+      if (value === undefined) throw new Error(`set the variable ${name}`);
+      return value;
+    });
+  return JSON.parse(JSON.stringify(server), (_, value: unknown) => (typeof value === "string" ? expand(value) : value));
+}

@@ -1,0 +1,26 @@
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { credentialsPath } from "../../models/credentials.ts";
+import { cacheFolder, configFolder, realPath, stateFolder } from "../../platform/paths.ts";
+import type { SandboxPolicy } from "../../platform/sandbox.ts";
+import type { Mode } from "../settings/schema.ts";
+
+/** Files in a workspace that make git, or Crux, run commands later, outside any sandbox. */
+const RUNS_CODE_LATER = [".git/hooks", ".git/config", ".crux", ".mcp.json"];
+
+/** What a mode allows without asking. Full mode has no policy. */
+export function policyFor(mode: Exclude<Mode, "full">, workspace: string): SandboxPolicy {
+  const temporary = [tmpdir(), "/tmp", "/var/tmp"];
+  // Any of these may lie inside a temporary folder.
+  const protectedFolders = [homedir(), configFolder(), stateFolder(), cacheFolder()];
+  const common = { hidden: [credentialsPath()], network: false, isolateProcesses: false };
+  if (mode === "read-only") return { ...common, writable: temporary, readOnly: [...protectedFolders, workspace] };
+  return {
+    ...common,
+    writable: [...temporary, workspace],
+    readOnly: [
+      ...protectedFolders.filter((folder) => realPath(folder) !== realPath(workspace)),
+      ...RUNS_CODE_LATER.map((path) => join(workspace, path)),
+    ],
+  };
+}

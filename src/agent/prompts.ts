@@ -1,0 +1,85 @@
+// What the loop and the context engine say to the model. What the tools say is in tools/wording.ts.
+import { duration } from "../platform/format.ts";
+
+export function systemPrompt(workspace: string, sections: readonly string[]): string {
+  const conduct = `You are Crux, a coding agent. You work in ${workspace}, on ${process.platform}. Use the tools to carry out the user's request yourself, and keep going until it is done.
+
+- Read code before you change it. Change only what the task needs, in the style that is already there.
+- Use read, edit and write for files, and bash for the rest.
+- When something fails, find out why before you try another way.
+- Run the tests or the program to check your work. Meet each stated requirement exactly: paths, names, formats.
+- Your private reasoning is not shown to you again. Before a tool call, write a short visible note of what you have learned and what comes next.
+- A reply with no tool call ends your work. In it, say what you did, what you checked and what is still wrong. Never claim what you did not verify.`;
+  return [conduct, ...sections].join("\n\n");
+}
+
+export const PLAIN_SYSTEM_PROMPT = "You are an expert software engineer. Answer the request completely, in one reply.";
+
+export const notices = {
+  truncatedText:
+    "Your reply reached the output limit and was cut off. Continue from exactly where it stopped, and be brief.",
+  truncatedCall: (tool: string): string =>
+    `Your ${tool} call reached the output limit and was cut off, so no call in that reply ran. Do it in smaller steps, such as writing a long file in parts.`,
+  truncatedReasoning: "You reached the output limit while reasoning. Do not start over: take the next step now.",
+  stalled: "Your last turn had no tool call and no answer. Call a tool, or give your final answer.",
+  callAsText: "You wrote a tool call as plain text, so it did not run. Make a real tool call.",
+  reasoningTail: (tail: string): string => `Your reasoning ended with:\n<reasoning>\n${tail}\n</reasoning>`,
+  deadline: (leftMs: number, at: number): string =>
+    `You have ${duration(leftMs)}, until ${new Date(at).toISOString().slice(11, 19)} UTC. The run ends then, finished or not.`,
+  timeLeft: (leftMs: number): string => `[${duration(leftMs)} left]`,
+  deadlineNear: (leftMs: number): string =>
+    `Only ${duration(leftMs)} remain. Start nothing long: save your best result where the task wants it, then answer.`,
+  stopQuestioned: (leftMs: number): string =>
+    `You still have ${duration(leftMs)}. If any requirement is unmet or unchecked, keep working. If all is done, give your final answer again, in full.`,
+  resumed: "The run was interrupted and has been resumed. Carry on with the task.",
+};
+
+/** Stand-ins that keep a conversation well formed when a turn did not finish. */
+export const gaps = {
+  emptyReply: "(no reply)",
+  interruptedCall:
+    "The run was interrupted during this call. It may have had all, some or none of its effect, and it was not run again. Check before you repeat it.",
+  skippedCall: "The run was interrupted before this call, so it did not run.",
+  omitted: (bytes: string): string => `\n[... ${bytes} left out ...]\n`,
+  imageRemoved: "\n[An image was removed to save room.]",
+};
+
+export const SUMMARY_SYSTEM_PROMPT =
+  "You write the notes from which a coding agent will resume its work once its conversation is gone. You do not continue that work.";
+
+export function summaryRequest(parts: {
+  task: string;
+  previous: string;
+  transcript: string;
+  words: number;
+  focus?: string | undefined;
+}): string {
+  return `<task>\n${parts.task}\n</task>
+${parts.previous && `\n<earlier_notes>\n${parts.previous}\n</earlier_notes>\n`}
+<conversation>\n${parts.transcript}\n</conversation>
+
+Write the agent's notes, in at most ${parts.words} words, under these headings. Carry over whatever in the earlier notes still matters. Keep paths, names, commands, numbers and error messages exact. The task will be shown again, so do not copy it.${parts.focus ? ` Give most room to: ${parts.focus}` : ""}
+
+## Requirements
+What the user asked for or ruled out, beyond the task.
+## Progress
+What is done and how it was checked; which files changed.
+## Findings
+Facts learned, and decisions with their reasons.
+## Dead ends
+What failed, and why.
+## Next steps`;
+}
+
+export const DIGEST_HEADING = "No summary could be written, so this is a plain record of the steps taken:";
+
+/** What stands at the head of a conversation in place of its older part. */
+export function compactedHead(requests: readonly string[], summary: string): string {
+  const quoted = requests.map((request) => `<request>\n${request}\n</request>`);
+  return [
+    "The earlier part of this conversation was removed to make room.",
+    ...(quoted.length ? ["The user's requests, word for word, oldest first:", ...quoted] : []),
+    ...(summary ? [`Your notes on the work so far:\n<notes>\n${summary}\n</notes>`] : []),
+    "Continue from where you left off.",
+  ].join("\n\n");
+}

@@ -1,0 +1,109 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import type { Delta } from "../models/model.ts";
+import {
+  addUsage,
+  type EventOf,
+  type NewEvent,
+  NO_USAGE,
+  SESSION_VERSION,
+  type SessionEvent,
+  type Usage,
+  usageOf,
+} from "../session/events.ts";
+import { firstEvent, readSession } from "../session/reader.ts";
+import { SessionWriter } from "../session/writer.ts";
+import { afterEvent, type Conversation, EMPTY_CONVERSATION } from "./context/conversation.ts";
+
+/** What front ends are told: every event of the log, and a few that are only of passing interest. */
+export type AgentEvent =
+  | SessionEvent
+  | ({ type: "delta" } & Delta)
+  /** The latest output of a call that is still running. */
+  | { type: "output"; id: string; text: string }
+  | { type: "warning"; text: string };
+
+export type Listener = (event: AgentEvent) => void;
+
+/** An open session: its log, and the views of it that the loop needs. They change only through `record`. */
+export class Session {
+  readonly id: string;
+  /** Whether this process created the file. */
+  readonly isNew: boolean;
+  conversation: Conversation = EMPTY_CONVERSATION;
+  usage: Usage = NO_USAGE;
+  /** How the latest run ended, unless it was killed or something has been said since. */
+  ending: EventOf<"end"> | undefined;
+  /** Those that can still be undone, oldest first. */
+  readonly checkpoints: EventOf<"checkpoint">[] = [];
+  readonly #writer: SessionWriter;
+  readonly #listener: Listener;
+  #lastUsedAt = 0;
+
+  /** Opens the session at `path`, or starts one there. */
+  constructor(path: string, workspace: string, listener: Listener) {
+    this.id = basename(path, ".jsonl");
+    this.#listener = listener;
+    this.isNew = !existsSync(path);
+    // Reading comes first, so that a file from a later release is refused untouched.
+    if (!this.isNew) firstEvent(path);
+    this.#writer = new SessionWriter(path);
+
+    let isEmpty = true;
+    const onDamage = (line: number): void => this.warn(`${path}:${line} is incomplete, and was skipped.`);
+    for (const event of readSession(path, onDamage)) {
+      this.#apply(event);
+      isEmpty = false;
+    }
+    if (isEmpty) this.record({ type: "session", version: SESSION_VERSION, id: this.id, workspace });
+  }
+
+  get path(): string {
+    return this.#writer.path;
+  }
+
+  set secrets(values: readonly string[]) {
+    this.#writer.secrets = values;
+  }
+
+  /** What had been used by a moment in the past, which for a supervised run may be before this process began. */
+  usageBefore(moment: number): Usage {
+    if (this.#lastUsedAt <= moment) return this.usage;
+    let usage = NO_USAGE;
+    for (const event of readSession(this.path)) {
+      if (event.at <= moment) usage = addUsage(usage, usageOf(event) ?? NO_USAGE);
+    }
+    return usage;
+  }
+
+  record(unstamped: NewEvent): void {
+    const event = this.#writer.append(unstamped);
+    this.#apply(event);
+    this.#listener(event);
+  }
+
+  announce(event: Exclude<AgentEvent, SessionEvent>): void {
+    this.#listener(event);
+  }
+
+  warn(text: string): void {
+    this.announce({ type: "warning", text });
+  }
+
+  close(): void {
+    this.#writer.close();
+  }
+
+  #apply(event: SessionEvent): void {
+    this.conversation = afterEvent(this.conversation, event);
+    const used = usageOf(event);
+    if (used) {
+      this.usage = addUsage(this.usage, used);
+      this.#lastUsedAt = event.at;
+    }
+    if (event.type === "checkpoint") this.checkpoints.push(event);
+    if (event.type === "undo") this.checkpoints.pop();
+    if (event.type === "end") this.ending = event;
+    else if (event.type === "user" || event.type === "request") this.ending = undefined;
+  }
+}

@@ -1,0 +1,94 @@
+import * as v from "valibot";
+import { REASONING_LEVELS } from "../../models/model.ts";
+import { DEFAULT_LIMITS } from "../loop/state.ts";
+
+export const CONFIG_VERSION = 1;
+export const MODES = ["read-only", "workspace", "full"] as const;
+export type Mode = (typeof MODES)[number];
+
+/** The longest wait that a timer can hold, about 24 days. */
+const MAX_SECONDS = 2_000_000;
+
+const text = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty."));
+const amount = v.pipe(v.number(), v.finite(), v.minValue(0, "must be zero or more."));
+const seconds = v.pipe(amount, v.maxValue(MAX_SECONDS, `must be at most ${MAX_SECONDS} seconds.`));
+const whole = (min: number) =>
+  v.pipe(v.number(), v.integer("must be a whole number."), v.minValue(min, `must be at least ${min}.`));
+
+const Hook = v.strictObject({
+  command: text,
+  tools: v.optional(v.array(text)),
+  timeout: v.optional(seconds),
+});
+export type Hook = v.InferOutput<typeof Hook>;
+const hookList = v.optional(v.array(Hook));
+
+const setting = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>
+  v.optional(v.pipe(schema, v.description(description)));
+
+/** The one schema: for config files, `CRUX_*` variables, flags and the library alike. */
+export const PartialSettings = v.strictObject({
+  model: setting(text, "provider/id, a model at the base URL, a .gguf file, or a Hugging Face name"),
+  baseUrl: setting(text, "An OpenAI-compatible server, such as http://localhost:8000/v1"),
+  contextWindow: setting(whole(1), "The model's window in tokens, if not what its server or catalogue reports"),
+  maxOutput: setting(whole(1), "The most tokens that the model can write in one reply"),
+  startOutput: setting(whole(1), "The output ceiling that a turn starts with; see crux calibrate"),
+  reasoning: setting(v.picklist(REASONING_LEVELS), "How much the model reasons"),
+  images: setting(v.boolean(), "Whether the model can see images, if not what the catalogue says"),
+  inputPrice: setting(amount, "US dollars per million prompt tokens"),
+  outputPrice: setting(amount, "US dollars per million output tokens"),
+
+  stallTimeout: setting(seconds, "Seconds of silence after which a reply is asked for again; 0 for no limit"),
+  commandTimeout: setting(seconds, "Seconds after which a command is killed; 0 for no limit"),
+  budget: setting(v.pipe(seconds, v.gtValue(0, "must be more than zero.")), "Seconds after which the run ends"),
+  maxCost: setting(amount, "US dollars after which the run stops"),
+  maxTokens: setting(whole(1), "Tokens, read and written, after which the run stops"),
+  retries: setting(whole(0), "How many failed requests in a row are retried"),
+  stopQuestions: setting(whole(0), "How many times a stop may be questioned while most of the budget is left"),
+
+  mode: setting(v.picklist(MODES), "What the agent may change without asking"),
+  passEnv: setting(v.array(text), "Variables that commands get even though they hold a model's key"),
+  navigator: setting(
+    v.picklist(["auto", "on", "off"]),
+    "Whether the agent has the navigator; auto in large workspaces",
+  ),
+  subAgent: setting(v.boolean(), "Whether the agent can hand a self-contained question to a sub-agent"),
+  snapshot: setting(v.boolean(), "Whether the prompt opens with the workspace's files and the installed tools"),
+  hooks: setting(
+    v.strictObject({ beforeTool: hookList, afterTool: hookList, stop: hookList }),
+    "Commands that run before and after a tool, and when the model stops",
+  ),
+});
+
+export type PartialSettings = v.InferOutput<typeof PartialSettings>;
+export type SettingName = keyof PartialSettings;
+export const SETTING_NAMES = Object.keys(PartialSettings.entries) as SettingName[];
+
+export const ConfigFile = v.strictObject({
+  $schema: v.optional(v.string()),
+  version: v.optional(v.literal(CONFIG_VERSION)),
+  ...PartialSettings.entries,
+});
+
+export const DEFAULTS = {
+  /** The 99th percentile of reply lengths that were measured on long terminal tasks. */
+  startOutput: 16_384,
+  stallTimeout: 300,
+  commandTimeout: 600,
+  retries: DEFAULT_LIMITS.retries,
+  stopQuestions: DEFAULT_LIMITS.stopQuestions,
+  mode: "full",
+  passEnv: [],
+  navigator: "auto",
+  subAgent: false,
+  snapshot: false,
+  hooks: {},
+} satisfies PartialSettings;
+
+export type Settings = PartialSettings & { [Name in keyof typeof DEFAULTS]-?: NonNullable<PartialSettings[Name]> };
+
+export const describeSetting = (name: SettingName): string =>
+  v.getDescription(PartialSettings.entries[name].wrapped) ?? "";
+
+/** Whether the user's words for a setting may be `a,b` rather than JSON. */
+export const isListSetting = (name: SettingName): boolean => PartialSettings.entries[name].wrapped.type === "array";

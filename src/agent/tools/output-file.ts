@@ -1,0 +1,136 @@
+import { randomBytes } from "node:crypto";
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, rmdirSync, rmSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { plainText } from "../../platform/terminal.ts";
+import { characterStart, HEAD_SHARE } from "../context/clip.ts";
+import { commands } from "./wording.ts";
+
+const MAX_LINES = 2000;
+/** Room in a result for the lines that say how the command ended. */
+const STATUS_BYTES = 400;
+const SCAN_CHUNK_BYTES = 1024 * 1024;
+const NEWLINE = 0x0a;
+
+const folder = join(tmpdir(), `crux-${randomBytes(5).toString("hex")}`);
+let filesMade = 0;
+
+process.on("exit", () => {
+  try {
+    if (filesMade) rmdirSync(folder);
+  } catch {
+    // It holds output that the model was pointed to, which a resumed session may want.
+  }
+});
+
+/** A command's output, on disk. Only excerpts are ever read, so its size never shows in this process's memory. */
+export class OutputFile {
+  readonly path: string;
+  readonly descriptor: number;
+  /** Whether the model has been told where the file is. */
+  #isNamed = false;
+
+  constructor() {
+    // Every time, since a command may have emptied the temporary folder.
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    filesMade += 1;
+    this.path = join(folder, `output-${filesMade}.log`);
+    this.descriptor = openSync(this.path, "ax+", 0o600);
+  }
+
+  get size(): number {
+    return fstatSync(this.descriptor).size;
+  }
+
+  /** The last few lines, for a person who is watching. */
+  glimpse(): string {
+    return readable(this.#read(Math.max(0, this.size - 2000), this.size));
+  }
+
+  /** The bytes from `start` to `end` as text within `limit`: whole if they fit, and otherwise their two ends. */
+  async excerpt(range: { start: number; end: number }, limit: number, secrets: readonly string[]): Promise<string> {
+    const { start, end } = range;
+    const room = limit - STATUS_BYTES;
+    if (end - start <= room) {
+      const whole = this.#read(start, end);
+      if (firstLines(whole, MAX_LINES).length === whole.length) return readable(whole);
+    }
+    await this.keep(range, secrets);
+    const headRoom = Math.min(Math.floor(room * HEAD_SHARE), end - start);
+    const head = firstLines(withoutLastFragment(this.#read(start, start + headRoom + 1)), MAX_LINES * HEAD_SHARE);
+    const tailStart = Math.max(start + head.length, end - (room - headRoom));
+    const tail = lastLines(withoutFirstFragment(this.#read(tailStart, end)), MAX_LINES * (1 - HEAD_SHARE));
+    const gap = commands.omitted(end - start - head.length - tail.length, this.path);
+    return readable(head) + gap + readable(tail);
+  }
+
+  /** Leaves the file for the model to read, with any key in the range overwritten. */
+  async keep({ start, end }: { start: number; end: number }, secrets: readonly string[]): Promise<void> {
+    this.#isNamed = true;
+    if (secrets.length === 0) return;
+    const file = await open(this.path, "r+").catch(() => undefined);
+    if (!file) return;
+    const chunk = Buffer.allocUnsafe(
+      SCAN_CHUNK_BYTES + Math.max(...secrets.map((secret) => Buffer.byteLength(secret))),
+    );
+    try {
+      for (let position = start; position < end; position += SCAN_CHUNK_BYTES) {
+        const bytes = chunk.subarray(0, (await file.read(chunk, 0, chunk.length, position)).bytesRead);
+        if (mask(bytes, secrets)) await file.write(bytes, 0, bytes.length, position);
+      }
+    } finally {
+      await file.close();
+    }
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+    if (!this.#isNamed) rmSync(this.path, { force: true });
+  }
+
+  #read(start: number, end: number): Buffer {
+    const bytes = Buffer.allocUnsafe(end - start);
+    return bytes.subarray(0, readSync(this.descriptor, bytes, 0, bytes.length, start));
+  }
+}
+
+function mask(bytes: Buffer, secrets: readonly string[]): boolean {
+  let isChanged = false;
+  for (const secret of secrets) {
+    for (let at = bytes.indexOf(secret); at >= 0; at = bytes.indexOf(secret, at + 1)) {
+      bytes.fill("*", at, at + Buffer.byteLength(secret));
+      isChanged = true;
+    }
+  }
+  return isChanged;
+}
+
+/** What a person would see: no colour codes, and only the last state of a progress bar. */
+function readable(bytes: Buffer): string {
+  const lastState = (line: string): string => line.split("\r").findLast(Boolean) ?? "";
+  return plainText(bytes.toString().split("\n").map(lastState).join("\n")).trimEnd();
+}
+
+/** Ends at a line break if one is near, and otherwise between characters. */
+function withoutLastFragment(bytes: Buffer): Buffer {
+  const at = bytes.lastIndexOf(NEWLINE);
+  return bytes.subarray(0, at > bytes.length / 2 ? at + 1 : characterStart(bytes, bytes.length - 1, -1));
+}
+
+function withoutFirstFragment(bytes: Buffer): Buffer {
+  const at = bytes.indexOf(NEWLINE);
+  return bytes.subarray(at >= 0 && at < bytes.length / 2 ? at + 1 : characterStart(bytes, 0, 1));
+}
+
+function firstLines(bytes: Buffer, lines: number): Buffer {
+  let end = 0;
+  for (let line = 0; line < lines && end < bytes.length; line++) end = bytes.indexOf(NEWLINE, end) + 1 || bytes.length;
+  return bytes.subarray(0, end);
+}
+
+function lastLines(bytes: Buffer, lines: number): Buffer {
+  let at = bytes.length - 1;
+  for (let line = 0; line < lines && at >= 0; line++) at = at > 0 ? bytes.lastIndexOf(NEWLINE, at - 1) : -1;
+  return bytes.subarray(at + 1);
+}

@@ -1,0 +1,85 @@
+import * as v from "valibot";
+import { findProgram, runProcess } from "../../platform/process.ts";
+import type { CommandLine } from "../../platform/sandbox.ts";
+import { bytesOf } from "../context/size.ts";
+import { defineTool, described, type Tool } from "./tool.ts";
+import { commands, descriptions } from "./wording.ts";
+import { resolvePath, type Workbench } from "./workbench.ts";
+
+const MAX_RESULTS = 200;
+const MAX_LINE_LENGTH = 300;
+const MAX_OUTPUT_BYTES = 2e6;
+const TIMEOUT_MS = 60_000;
+
+interface Query {
+  pattern?: string | undefined;
+  glob?: string | undefined;
+  path: string;
+}
+
+function withRipgrep(program: string, { pattern, glob, path }: Query): CommandLine {
+  const what = pattern ? ["--line-number", "--with-filename", "--regexp", pattern] : ["--files"];
+  const which = ["--hidden", "--no-require-git", ...(glob ? ["--glob", glob] : []), "--glob", "!.git"];
+  return { program, args: ["--no-config", "--no-messages", ...what, ...which, "--", path] };
+}
+
+function withGit(program: string, { pattern, glob, path }: Query): CommandLine {
+  const what = pattern ? ["-n", "-I", "-P", "-e", pattern] : ["-l", "-e", ""];
+  const which = glob ? `:(glob)${path}/${glob.includes("/") ? "" : "**/"}${glob}` : path;
+  return {
+    program,
+    args: [
+      "-c",
+      "core.quotePath=false",
+      "grep",
+      "--no-index",
+      "--exclude-standard",
+      "--no-color",
+      ...what,
+      "--",
+      which,
+    ],
+  };
+}
+
+/** Searches with ripgrep, or with git where that is not installed. Without either, there is no such tool. */
+export function searchTool({ workspace, permissions }: Workbench): Tool | undefined {
+  const ripgrep = findProgram("rg");
+  const program = ripgrep ?? findProgram("git");
+  if (!program) return undefined;
+
+  return defineTool({
+    name: "search",
+    description: descriptions.search,
+    isReadOnly: true,
+    arguments: {
+      pattern: v.optional(v.string()),
+      path: v.optional(v.string()),
+      glob: v.optional(described(v.string(), descriptions.glob)),
+    },
+    async run({ pattern, glob, path }, { signal, limit }) {
+      const query = { pattern, glob, path: path?.startsWith("~") ? resolvePath(workspace, path) : path || "." };
+      permissions.checkRead(resolvePath(workspace, query.path));
+      const { wrap, env } = await permissions.forReading();
+      const line = wrap((ripgrep ? withRipgrep : withGit)(program, query));
+      const options = { cwd: workspace, env, signal, timeoutMs: TIMEOUT_MS, maxOutputBytes: MAX_OUTPUT_BYTES };
+      const { stdout, stderr, stoppedBy } = await runProcess(line.program, line.args, options);
+      if (!stdout) return stderr ? { text: stderr.trim(), isError: true } : { text: commands.noMatches };
+
+      const fileOf = (match: string): string => (pattern ? match.slice(0, match.search(/:\d+:/)) : match);
+      const found = stdout
+        .trimEnd()
+        .split("\n")
+        .map((match) => match.replace(/^\.[/\\]/, "").slice(0, MAX_LINE_LENGTH));
+      found.sort((a, b) => Number(fileOf(a) > fileOf(b)) - Number(fileOf(a) < fileOf(b)));
+      let room = limit - bytesOf(commands.moreMatches);
+      const shown = found.slice(0, MAX_RESULTS).filter((match) => {
+        room -= bytesOf(match) + 1;
+        return room >= 0;
+      });
+      return {
+        text: [...shown, ...(stoppedBy || shown.length < found.length ? [commands.moreMatches] : [])].join("\n"),
+      };
+    },
+  });
+}

@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
+import { constants } from "node:os";
+import { dirname, join } from "node:path";
+import { CruxError } from "../../platform/errors.ts";
+import { findProgram, startProcess } from "../../platform/process.ts";
+import type { CommandLine } from "../../platform/sandbox.ts";
+import type { Confinement } from "../permissions/permissions.ts";
+import { OutputFile } from "./output-file.ts";
+
+/** Output beyond this is a runaway, which would otherwise fill the disk. */
+export const MAX_OUTPUT_BYTES = 4e9;
+/** After the exit, a process left running may hold the pipe for hours. These bound the wait for the last output. */
+const QUIET_MS = 250;
+const MAX_DRAIN_MS = 2000;
+
+/**
+ * The command writes to a real pipe, so that `>/dev/stderr` works, and `cat` copies that to the file. A server left
+ * running keeps `cat` alive, and so outlives Crux without a broken pipe. The exit status comes back on descriptor 3.
+ * The first line makes the kernel pick the command rather than Crux when memory runs out.
+ */
+const RELAY = `{ echo 500 >/proc/self/oom_score_adj; } 2>/dev/null
+{ "$@" 3>&-; echo $? >&3; } 2>&1 | cat 3>&-`;
+
+/** The command arrives on standard input: there it has no size limit, and `pkill -f` cannot match its own shell. */
+const READ_AND_RUN = {
+  bash: `IFS= read -rd '' crux_command; exec </dev/null; eval "$crux_command"`,
+  sh: `crux_command=$(cat); exec </dev/null; eval "$crux_command"`,
+};
+
+/** Nobody is there to answer a pager, an editor or a password prompt. */
+const UNATTENDED = { PAGER: "cat", GIT_PAGER: "cat", GIT_EDITOR: "true", GIT_TERMINAL_PROMPT: "0" };
+
+let shells: { sh: string; bash: string | undefined } | undefined;
+
+function findShells(): NonNullable<typeof shells> {
+  if (process.platform !== "win32") return { sh: "/bin/sh", bash: findProgram("bash") };
+  // The bash on a Windows PATH is often the launcher for WSL, which sees other files.
+  const bash = join(dirname(findProgram("git") ?? ""), "..", "bin", "bash.exe");
+  if (!existsSync(bash)) throw new CruxError("Commands need bash. Install Git for Windows, which includes it.");
+  return { sh: bash, bash };
+}
+
+/** The command line that runs `script` in bash, or in sh where there is no bash. */
+export function shellCommand(script: string): CommandLine {
+  shells ??= findShells();
+  return { program: shells.bash ?? shells.sh, args: ["-c", script] };
+}
+
+export interface RunningCommand {
+  readonly output: OutputFile;
+  /** The exit code, once the command itself has ended and its output has arrived. */
+  readonly finished: Promise<number>;
+  /** Whether any process that it started can still write output. */
+  isAlive(): boolean;
+  /** Lets Crux exit while the command goes on. */
+  release(): void;
+  kill(): void;
+}
+
+export function startCommand(
+  command: string,
+  options: { cwd: string; mark: string; confinement: Confinement },
+): RunningCommand {
+  shells ??= findShells();
+  const { cwd, mark, confinement } = options;
+  const { program, args } = confinement.wrap(shellCommand(READ_AND_RUN[shells.bash ? "bash" : "sh"]));
+  const output = new OutputFile();
+  const { child, exited, kill } = startProcess(shells.sh, ["-c", RELAY, "crux", program, ...args], {
+    cwd,
+    mark,
+    env: { ...UNATTENDED, ...confinement.env },
+    stdio: ["pipe", output.descriptor, output.descriptor, "pipe"],
+  });
+  child.stdin?.end(command);
+
+  const statusPipe = child.stdio[3] as Socket | undefined;
+  const release = (): void => {
+    child.unref();
+    statusPipe?.unref();
+  };
+  const reported = new Promise<number | undefined>((resolve) => {
+    statusPipe?.once("data", (status) => resolve(Number(String(status))));
+    statusPipe?.once("close", () => resolve(undefined)).on("error", () => {});
+  });
+  async function finish(): Promise<number> {
+    const status = await Promise.race([reported, exited.then(() => reported)]);
+    if (status === undefined) return 128 + constants.signals[(await exited).signal ?? "SIGKILL"];
+    await drained(output, exited);
+    statusPipe?.destroy();
+    release();
+    return status;
+  }
+  const isAlive = (): boolean => child.exitCode === null && child.signalCode === null;
+  return { output, finished: finish(), isAlive, release, kill };
+}
+
+/** Settles when the pipe closes, or failing that when its output pauses. */
+async function drained(output: OutputFile, closed: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = performance.now() + MAX_DRAIN_MS;
+  const paused = new Promise<void>((resolve) => {
+    let size = output.size;
+    timer = setInterval(() => {
+      if (output.size === size || performance.now() > deadline) resolve();
+      size = output.size;
+    }, QUIET_MS);
+  });
+  await Promise.race([closed, paused]);
+  clearInterval(timer);
+}

@@ -1,0 +1,116 @@
+// What the tools say to the model. Descriptions are sent with every request, so each word has to earn its place.
+import { byteSize, count, duration, grouped } from "../../platform/format.ts";
+
+export const descriptions = {
+  bash: "Run a shell command in the workspace. Each call is a new shell with no input. Long output is cut, and saved whole to a file.",
+  timeout: "Seconds, if it needs longer than usual",
+  outside: "Ask the user to run it outside the sandbox",
+  read: "Read a file, or list a folder.",
+  readWithImages: "Read a file, look at an image, or list a folder.",
+  offset: "First line, from 1",
+  lineLimit: "Number of lines",
+  write: "Create or overwrite a file.",
+  edit: "Replace text in a file. Each oldText must match exactly one place in the file as it is now. All edits apply, or none.",
+  search: "Find lines that match a regular expression, or without one list files. Skips ignored files.",
+  glob: "Only these files, such as *.ts",
+  background: "Keep a long command, such as a server, running while you work: start it, read its new output, stop it.",
+  wait: "Seconds to wait for output",
+  terminal:
+    "Drive an interactive program (REPL, debugger, editor) in a real terminal, and see its screen. Give command to start one, then its id with keys.",
+  keys: "Text to type. Special keys: <Enter> <Esc> <Tab> <BS> <Up> <Down> <Left> <Right> <C-c>",
+  navigate:
+    "Exact code navigation, always up to date. map: a symbol's definition, references and callers. find: symbols by part of a name. outline: a file's symbols. impact: the code and tests that a symbol reaches.",
+  navigateTarget: "A name such as Cart.total, or a file for outline",
+  delegate: "Have a sub-agent with a fresh context research one self-contained question. It changes nothing.",
+};
+
+export const errors = {
+  unknownTool: (name: string, known: readonly string[]): string =>
+    `There is no tool named "${name}". The tools are: ${known.join(", ")}.`,
+  malformed: (reason: string): string => `The arguments were not valid JSON (${reason}), so the call did not run.`,
+  invalid: (fault: string, parameters: object): string => `${fault} The arguments are: ${JSON.stringify(parameters)}`,
+  missingArgument: (name: string): string => `The argument "${name}" is missing.`,
+  wrongArgument: (name: string, expected: string, received: string): string =>
+    `The argument "${name}" must be ${expected}, not ${received}.`,
+  interrupted: "The call was interrupted.",
+  blockedByHook: (reason: string): string => `The user's hook blocked this call: ${reason}`,
+  hookSays: (text: string): string => `The user's hook says: ${text}`,
+  unknownId: (id: number | undefined, known: Iterable<number>): string =>
+    `${id === undefined ? "Give an id, or a command to start." : `There is no id ${id}.`} Open ids: ${[...known].join(", ") || "none"}.`,
+};
+
+export const commands = {
+  noOutput: "(no output)",
+  noNewOutput: "(no new output)",
+  exit: (code: number): string => `[exit code ${code}]`,
+  timedOut: (ms: number): string =>
+    `[killed after ${duration(ms)}; pass a longer timeout, or run it in the background]`,
+  tooMuchOutput: (bytes: number): string => `[killed after ${byteSize(bytes)} of output]`,
+  interrupted: "[killed: the run was interrupted]",
+  omitted: (bytes: number, path: string): string =>
+    `\n[... ${byteSize(bytes)} left out; the whole output is in ${path} ...]\n`,
+  continues: (path: string): string => `[a process is still running; its output goes to ${path} ]`,
+  sandboxed: '[If the sandbox caused this, run it again with "outside": true.]',
+  running: (id: number): string => `[id ${id}, running]`,
+  ended: (id: number, code: number): string => `[id ${id}, ended with exit code ${code}]`,
+  stopped: (id: number): string => `[id ${id}, stopped]`,
+  cursor: (row: number, column: number): string => `[cursor at row ${row}, column ${column}]`,
+  noTerminal: "No pseudo-terminal is available on this system. Use bash, with input from a pipe or a file.",
+  noMatches: "No matches.",
+  moreMatches: "[There are more. Narrow the pattern, path or glob.]",
+};
+
+export const files = {
+  empty: "(empty)",
+  more: (shown: string, next: number): string => `[Lines ${shown}. There is more: continue with offset ${next}.]`,
+  longLine: (bytes: number): string => ` [... ${byteSize(bytes)} more on this line; use bash to see it]`,
+  pastEnd: (lines: number): string => `The file has only ${count(lines, "line")}.`,
+  notAFile: (path: string): string => `${path} is not a regular file. Use bash.`,
+  binary: (path: string, bytes: number): string =>
+    `${path} is a binary file of ${byteSize(bytes)}. Use bash to inspect it.`,
+  image: (path: string): string => `The image ${path}:`,
+  cannotSee: (path: string): string => `${path} is an image, and this model cannot see images. Use bash to inspect it.`,
+  tooLarge: (path: string, limit: number): string => `${path} is larger than ${byteSize(limit)}. Use bash.`,
+  wrote: (path: string, bytes: number): string => `Wrote ${count(bytes, "byte")} to ${path}.`,
+  instructions: (path: string, text: string): string => `<instructions from="${path}">\n${text}\n</instructions>`,
+};
+
+export const edits = {
+  applied: (path: string, amount: number): string => `Made ${count(amount, "edit")} in ${path}.`,
+  failed: (path: string, faults: readonly string[]): string => `${path} was not changed.\n\n${faults.join("\n\n")}`,
+  empty: (edit: number): string => `Edit ${edit}: oldText is empty. Quote the text beside the place, or use write.`,
+  missing: (edit: number, nearest: { line: number; text: string } | undefined): string =>
+    `Edit ${edit}: oldText was not found. ${nearest ? `The most similar text, from line ${nearest.line}:\n${nearest.text}` : "Nothing in the file is similar."}`,
+  ambiguous: (edit: number, total: number, matches: readonly { line: number; text: string }[]): string =>
+    `Edit ${edit}: oldText matches ${grouped(total)} places. Add neighbouring lines until it matches one.\n${matches.map(({ line, text }) => `line ${line}: ${text}`).join("\n")}`,
+  overlap: (first: number, second: number): string => `Edits ${first} and ${second} overlap. Make them one edit.`,
+  noChange: "newText is the same as oldText.",
+};
+
+export const permissions = {
+  hidden: (path: string): string => `${path} is hidden from you in this run.`,
+  unwritable: (path: string): string => `${path} cannot be changed in this run.`,
+  denied: (what: string): string => `The user did not allow this: ${what}. Do not try to get round that.`,
+  nobodyToAsk: (what: string): string => `This needs approval, and nobody is here to give it: ${what}.`,
+  confined: "Commands cannot leave the sandbox in this run.",
+  modes: {
+    "read-only": "You are in read-only mode: you can read and run commands, but not change files or use the network.",
+    workspace:
+      "Commands run in a sandbox: they can write only in the workspace and temporary folders, and the user is asked before they reach a network host.",
+    full: "",
+  },
+};
+
+export const sections = {
+  skills: (skills: readonly { name: string; description: string; path: string }[]): string =>
+    `Skills: when one fits the task, read its file and follow it.\n${skills.map(({ name, description, path }) => `- ${name}: ${description} (${path})`).join("\n")}`,
+  snapshot: (entries: string, programs: string, machine: string): string =>
+    `At the start the workspace held: ${entries}\nInstalled: ${programs}\nMachine: ${machine}`,
+};
+
+export const userActions = {
+  ran: (command: string, output: string): string => `The user ran this command:\n$ ${command}\n${output}`,
+  undid: (paths: readonly string[]): string => `The user undid your last changes to: ${paths.join(", ")}`,
+  useSkill: (path: string): string => `Read the skill at ${path} and follow it.`,
+  attached: (path: string, text: string): string => `<file path="${path}">\n${text}\n</file>`,
+};
