@@ -1,22 +1,15 @@
-import { CruxError, errorCode, messageOf, UsageError } from "../platform/errors.ts";
+import { UsageError } from "../platform/errors.ts";
 import { didYouMean } from "../platform/suggest.ts";
-import { note, print } from "../platform/terminal.ts";
+import { print } from "../platform/terminal.ts";
 import { checkArgumentCount, parseArguments } from "./arguments.ts";
 import type { CatalogueEntry, Command } from "./command.ts";
 import { globalFlags } from "./flags.ts";
+import { guarded } from "./guarded.ts";
 import { catalogueHelp, commandHelp } from "./help.ts";
-import { watchInterruptions } from "./interruption.ts";
 
 /** Finds the command that the words name, runs it, and gives the exit code. */
-export async function dispatch(root: CatalogueEntry, words: readonly string[]): Promise<number> {
-  const interruptions = watchInterruptions();
-  let exitCode: number;
-  try {
-    exitCode = await descend("crux", root, words, interruptions.signal);
-  } catch (error) {
-    exitCode = interruptions.exitCode() ?? report(error);
-  }
-  return interruptions.exitCode() ?? exitCode;
+export function dispatch(root: CatalogueEntry, words: readonly string[]): Promise<number> {
+  return guarded((interruption) => descend("crux", root, words, interruption));
 }
 
 async function descend(
@@ -62,12 +55,4 @@ function enter(folder: string): void {
   } catch (cause) {
     throw new UsageError(`--cwd ${folder} is not a folder that can be opened. Check the path.`, { cause });
   }
-}
-
-function report(error: unknown): number {
-  const isExpected = error instanceof CruxError || errorCode(error) !== undefined;
-  const advice = isExpected ? "" : "\nThis is a bug in Crux. Set CRUX_DEBUG=1 to see where it happened.";
-  note(`crux: ${messageOf(error)}${advice}`, "red");
-  if (process.env.CRUX_DEBUG) console.error(error);
-  return error instanceof CruxError ? error.exitCode : 1;
 }

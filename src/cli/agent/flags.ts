@@ -1,0 +1,55 @@
+import { describeSetting, MODES, type PartialSettings, type SettingName } from "../../agent/settings/schema.ts";
+import { flagName, parseAssignment, parseSetting } from "../../agent/settings/sources.ts";
+import { REASONING_LEVELS } from "../../models/model.ts";
+import { type Flag, type FlagValues, flag } from "../flags.ts";
+
+/** A flag that is read by the setting's own schema, so that the two cannot disagree. */
+function settingFlag(name: SettingName, value: string | readonly string[], more = ""): Flag<PartialSettings> {
+  return {
+    help: describeSetting(name) + more,
+    ...(typeof value === "string" ? { value } : { value: value.join("|"), choices: value }),
+    read: (given) => Object.assign({}, ...given.map((text) => parseSetting(name, text, `--${flagName(name)}`))),
+  };
+}
+
+/** `defaultMode` is for the help alone. */
+export function settingFlags(defaultMode: string) {
+  return {
+    model: { ...settingFlag("model", "ID"), short: "m" },
+    "base-url": settingFlag("baseUrl", "URL"),
+    "context-window": settingFlag("contextWindow", "TOKENS"),
+    "max-output": settingFlag("maxOutput", "TOKENS"),
+    reasoning: settingFlag("reasoning", REASONING_LEVELS),
+    mode: settingFlag("mode", MODES, ` (default: ${defaultMode})`),
+    "stall-timeout": settingFlag("stallTimeout", "S"),
+    "command-timeout": settingFlag("commandTimeout", "S"),
+    budget: settingFlag("budget", "S"),
+    "max-cost": settingFlag("maxCost", "USD"),
+    "max-tokens": settingFlag("maxTokens", "TOKENS"),
+    set: {
+      value: "NAME=VALUE",
+      help: 'Any other setting; "crux doctor" lists them. May be repeated',
+      read: (given): PartialSettings => Object.assign({}, ...given.map(parseAssignment)),
+    } satisfies Flag<PartialSettings>,
+  };
+}
+
+export function settingsFrom(flags: FlagValues<ReturnType<typeof settingFlags>>): PartialSettings {
+  const names = Object.keys(settingFlags("")) as (keyof typeof flags)[];
+  return Object.assign({}, ...names.map((name) => flags[name]));
+}
+
+export const trustFlag = flag.switch("Use this project's own config, hooks and MCP servers");
+export const sessionDirFlag = flag.text("FOLDER", "Keep sessions here instead of in the user's state folder");
+
+export function headlessFlags(defaultMode: string) {
+  return {
+    ...settingFlags(defaultMode),
+    trust: trustFlag,
+    "session-dir": sessionDirFlag,
+    supervise: flag.switch("Resume by itself if the agent is killed, as when memory runs out"),
+    json: flag.switch("Print each event as a line of JSON, instead of the answer"),
+  };
+}
+
+export type HeadlessFlags = FlagValues<ReturnType<typeof headlessFlags>>;

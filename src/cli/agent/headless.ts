@@ -1,0 +1,71 @@
+import { Agent, type AgentEvent, type AgentOptions, type RunResult } from "../../agent/index.ts";
+import { describeCall, describeRecovery } from "../../agent/views/describe.ts";
+import { CruxError, UsageError } from "../../platform/errors.ts";
+import { duration } from "../../platform/format.ts";
+import { note, plainText, print, printJson } from "../../platform/terminal.ts";
+
+/** One run with nobody to ask. Plain data, so that a supervisor can hand it to a child process. */
+export interface HeadlessJob extends Pick<AgentOptions, "settings" | "trust"> {
+  sessionPath: string;
+  /** Undefined to carry on with the session's latest request. */
+  request: string | undefined;
+  json: boolean;
+  /** When the budget began. */
+  startedAt: number;
+}
+
+const MAX_PROGRESS_LINE = 160;
+
+export async function runHeadless(job: HeadlessJob, signal: AbortSignal): Promise<number> {
+  const { sessionPath, settings, trust, json, startedAt } = job;
+  const onEvent = json ? printEvent : showProgress;
+  const agent = await openInTime({ sessionPath, settings, trust, onEvent, signal }, startedAt);
+  try {
+    const result = await agent.run(job.request, { signal, startedAt });
+    return conclude(result, json);
+  } finally {
+    await agent.close();
+  }
+}
+
+/** Opening can mean a download, or a server that is slow to answer, and the budget covers that too. */
+async function openInTime(options: AgentOptions & { signal: AbortSignal }, startedAt: number): Promise<Agent> {
+  const budgetMs = (options.settings?.budget ?? 0) * 1000;
+  if (!budgetMs) return Agent.open(options);
+  const deadline = AbortSignal.timeout(Math.max(0, Math.ceil(startedAt + budgetMs - Date.now())));
+  return Agent.open({ ...options, signal: AbortSignal.any([options.signal, deadline]) }).catch((error: unknown) => {
+    throw deadline.aborted
+      ? new CruxError(`The budget of ${duration(budgetMs)} ran out before the model was ready.`)
+      : error;
+  });
+}
+
+function conclude({ reason, answer, message = "" }: RunResult, json: boolean): number {
+  if (reason === "task-too-large") throw new UsageError(message);
+  if (reason !== "answered") {
+    note(`crux: ${message}\nCarry on with "crux resume".`, "red");
+    return 1;
+  }
+  if (!json) print(plainText(answer));
+  return 0;
+}
+
+function printEvent(event: AgentEvent): void {
+  if (event.type === "warning") note(event.text, "yellow");
+  else if ("at" in event) printJson(event);
+}
+
+function showProgress(event: AgentEvent): void {
+  const recovery = describeRecovery(event);
+  if (recovery) note(recovery, "yellow");
+  if (event.type === "reply" && event.calls.length && !event.truncated) {
+    if (event.text.trim()) note(event.text.trim());
+    for (const call of event.calls) note(oneLine(`> ${call.name} ${describeCall(call)}`), "cyan");
+  }
+  if (event.type === "result" && event.isError) note(oneLine(`  ${event.text.split("\n")[0]}`), "dim");
+}
+
+function oneLine(text: string): string {
+  const line = text.replaceAll("\n", " ");
+  return line.length > MAX_PROGRESS_LINE ? `${line.slice(0, MAX_PROGRESS_LINE - 3)}...` : line;
+}

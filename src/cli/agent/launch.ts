@@ -1,0 +1,32 @@
+import { buffer } from "node:stream/consumers";
+import { UsageError } from "../../platform/errors.ts";
+import { decodeText } from "../../platform/files.ts";
+import { type HeadlessFlags, settingsFrom } from "./flags.ts";
+import type { HeadlessJob } from "./headless.ts";
+
+/** Far more than any window holds. */
+const MAX_INPUT_BYTES = 64 * 1024 * 1024;
+
+export async function launch(
+  flags: HeadlessFlags,
+  target: Pick<HeadlessJob, "sessionPath" | "request">,
+  signal: AbortSignal,
+): Promise<number> {
+  const { trust, json } = flags;
+  const job: HeadlessJob = { ...target, settings: settingsFrom(flags), trust, json, startedAt: performance.timeOrigin };
+  if (flags.supervise) return (await import("./supervise.ts")).supervise(job, signal);
+  return (await import("./headless.ts")).runHeadless(job, signal);
+}
+
+export async function readInput(): Promise<string> {
+  async function* bounded(): AsyncGenerator<Buffer> {
+    let size = 0;
+    for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > MAX_INPUT_BYTES)
+        throw new UsageError("Standard input is larger than 64 MB. Put it in a file, and name that.");
+      yield chunk;
+    }
+  }
+  return decodeText(await buffer(bounded()));
+}

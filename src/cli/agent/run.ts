@@ -1,0 +1,34 @@
+import { join, resolve } from "node:path";
+import { newSessionPath } from "../../agent/setup.ts";
+import { UsageError } from "../../platform/errors.ts";
+import { note } from "../../platform/terminal.ts";
+import { newSessionId } from "../../session/writer.ts";
+import { defineCommand } from "../command.ts";
+import { type HeadlessFlags, headlessFlags } from "./flags.ts";
+import { launch, readInput } from "./launch.ts";
+
+export default defineCommand({
+  args: "[TASK | -]",
+  description: `Work on a task until it is done, and print the answer. The task comes from standard input if it is "-".
+It never prompts. The default mode is full, with no sandbox, so that it works in containers: commands can do
+whatever you can. With --mode workspace or read-only, what would need approval is denied.`,
+  flags: headlessFlags("full"),
+  examples: [
+    'crux run "Fix the failing test" --model anthropic/claude-sonnet-4-5',
+    'crux run "Port the parser to Rust" --base-url http://localhost:8000/v1 --budget 7200 --supervise',
+    "crux run - --mode workspace < task.md",
+  ],
+  async run({ args: [word], flags, interruption }) {
+    const readsInput = word === "-" || (word === undefined && !process.stdin.isTTY);
+    return startTask(readsInput ? await readInput() : (word ?? ""), flags, interruption());
+  },
+});
+
+export function startTask(task: string, flags: HeadlessFlags, signal: AbortSignal): Promise<number> {
+  if (!task.trim()) throw new UsageError('The task is empty. Give it as an argument: crux run "Fix the failing test"');
+  const folder = flags["session-dir"];
+  const sessionPath = folder
+    ? join(resolve(folder), `${newSessionId()}.jsonl`)
+    : newSessionPath(process.cwd(), (text) => note(text, "yellow"));
+  return launch(flags, { sessionPath, request: task }, signal);
+}
