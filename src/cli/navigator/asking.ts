@@ -1,0 +1,53 @@
+// What the navigator's commands share.
+import { COMMAND_DIALECT, MAX_LIMIT, type View } from "../../navigator/layout/text.ts";
+import { Navigator } from "../../navigator/navigator.ts";
+import type { CodeGraph } from "../../navigator/query/code-graph.ts";
+import { note, print, printJson, startProgress } from "../../platform/terminal.ts";
+import { type FlagValues, flag } from "../flags.ts";
+
+export const jsonFlag = { json: flag.switch("Print JSON") };
+
+export const listFlags = {
+  limit: flag.integer("N", `Show this many of each list, at most ${MAX_LIMIT}`),
+  offset: flag.integer("N", "Skip this many of each list", 0),
+  all: flag.switch("Show everything, unpaged"),
+  ...jsonFlag,
+};
+
+export const siteFlags = {
+  possible: flag.switch("Include sites whose receiver is unknown; --all does too"),
+  ...listFlags,
+};
+
+export function viewOf(flags: FlagValues<typeof listFlags> & { possible?: boolean }, usualLimit: number): View {
+  return {
+    limit: flags.all ? Number.POSITIVE_INFINITY : Math.min(flags.limit ?? usualLimit, MAX_LIMIT),
+    offset: flags.offset ?? 0,
+    possible: flags.all || flags.possible === true,
+    dialect: COMMAND_DIALECT,
+  };
+}
+
+/** Opens the navigator for one command, with progress on stderr. */
+export async function withNavigator<T>(work: (navigator: Navigator) => Promise<T>, root = "."): Promise<T> {
+  const progress = startProgress();
+  const navigator = new Navigator(root, {
+    onProgress: progress.update,
+    onWarning: (message) => note(message, "yellow"),
+  });
+  try {
+    return await work(navigator);
+  } finally {
+    progress.done();
+    await navigator.close();
+  }
+}
+
+/** Asks one question, and prints the answer: a string as it is, and anything else as JSON. */
+export async function answer(
+  question: (graph: CodeGraph) => string | object | Promise<string | object>,
+): Promise<undefined> {
+  const result = await withNavigator((navigator) => navigator.ask(question));
+  if (typeof result === "string") print(result);
+  else printJson(result);
+}

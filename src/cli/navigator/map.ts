@@ -1,0 +1,28 @@
+import { buffer } from "node:stream/consumers";
+import { mapJson } from "../../navigator/layout/json.ts";
+import { mapText } from "../../navigator/layout/map.ts";
+import { USUAL_LIMITS } from "../../navigator/layout/text.ts";
+import { decodeText } from "../../platform/files.ts";
+import { defineCommand } from "../command.ts";
+import { answer, siteFlags, viewOf } from "./asking.ts";
+
+async function namesOnStdin(): Promise<string[]> {
+  return decodeText(await buffer(process.stdin))
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
+
+export default defineCommand({
+  args: "NAME...",
+  description: `Shows where each name is defined, where it is used and what calls it.
+A name is bare, dotted, a SCIP descriptor, or the path:line of a definition. "-" reads one name per line from stdin.`,
+  flags: siteFlags,
+  examples: ["crux map Cart.total", "crux map shop/cart.py:14 --possible", "crux map --json --all - < names.txt"],
+  async run({ args, flags }) {
+    const piped = args.includes("-") ? await namesOnStdin() : [];
+    const names = args.flatMap((name) => (name === "-" ? piped : name));
+    const view = viewOf(flags, USUAL_LIMITS.map);
+    return answer((graph) => (flags.json ? mapJson(graph, names, view) : mapText(graph, names, view)));
+  },
+});

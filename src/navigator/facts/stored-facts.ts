@@ -1,0 +1,187 @@
+// Facts as bytes. A question touches a few rows of a few files, so each row is a line of JSON that is parsed only when
+// it is asked for: opening the index of a large project decodes almost nothing.
+import { append, cached } from "../collections.ts";
+import type {
+  Arguments,
+  Binding,
+  Definition,
+  DefinitionId,
+  Expression,
+  ExpressionId,
+  Facts,
+  Role,
+  Site,
+  Summary,
+} from "./facts.ts";
+
+const SECTIONS = [
+  "summary",
+  "mentioned",
+  "defined",
+  "definitions",
+  "expressions",
+  "uses",
+  "sites",
+  "bindings",
+] as const;
+type Section = (typeof SECTIONS)[number];
+const HEADER_BYTES = 4 * SECTIONS.length;
+
+/** Keys that are listed beside the defined names: types with a base, and types with several. */
+export const DERIVED = "<derived>";
+export const MULTIPLY_DERIVED = "<multiply derived>";
+
+const ROLES: readonly Role[] = ["read", "call", "import", "write", "type"];
+type SiteRow = [number, number, number, DefinitionId, ExpressionId, (Arguments | number | string)?];
+
+function siteRow({ line, column, role, owner, target, alias, call }: Site): SiteRow {
+  const extra = alias ?? (call?.keywords || call?.values ? call : call?.count);
+  const row: SiteRow = [line, column, ROLES.indexOf(role), owner, target];
+  if (extra !== undefined) row.push(extra);
+  return row;
+}
+
+function siteFrom([line, column, role, owner, target, extra]: SiteRow): Site {
+  const alias = typeof extra === "string" ? extra : undefined;
+  const call = typeof extra === "number" ? { count: extra } : typeof extra === "object" ? extra : undefined;
+  return { line, column, role: ROLES[role] ?? "read", owner, target, alias, call };
+}
+
+const isStorable = (key: string): boolean => !/[\t\n]/.test(key);
+const listed = (rows: readonly unknown[]): string => rows.map((row) => JSON.stringify(row)).join("\n");
+
+function keyed<Row>(rows: Iterable<[string, Row]>, convert: (row: Row) => unknown = (row) => row): string {
+  let text = "";
+  for (const [key, row] of rows) if (isStorable(key)) text += `\n${key}\t${JSON.stringify(convert(row))}`;
+  return text;
+}
+
+export function encodeFacts(facts: Facts): Buffer {
+  const defined = new Map<string, DefinitionId[]>();
+  for (const [id, { name, bases = [] }] of facts.definitions.entries()) {
+    append(defined, name, id);
+    if (bases.length > 0) append(defined, DERIVED, id);
+    if (bases.length > 1) append(defined, MULTIPLY_DERIVED, id);
+  }
+  const uses = new Map<string, string[]>();
+  for (const expression of facts.expressions) {
+    if (expression[0] === "member" && expression[1]) append(uses, String(expression[1]), expression[2]);
+  }
+  const siteCount = [...facts.sites.values()].reduce((sum, sites) => sum + sites.length, 0);
+  const texts: Record<Section, string> = {
+    summary: JSON.stringify({ ...facts.summary, siteCount }),
+    mentioned: `\n${[...facts.sites.keys()].filter(isStorable).join("\n")}\n`,
+    defined: keyed(defined),
+    definitions: listed(facts.definitions),
+    expressions: listed(facts.expressions),
+    uses: keyed([...uses].filter(([, names]) => names.length > 1)),
+    sites: keyed(facts.sites, (sites) => sites.map(siteRow)),
+    bindings: keyed(facts.bindings),
+  };
+  const header = Buffer.alloc(HEADER_BYTES);
+  let end = HEADER_BYTES;
+  const parts = SECTIONS.map((section, index) => {
+    const part = Buffer.from(texts[section]);
+    end += part.length;
+    header.writeUInt32LE(end, 4 * index);
+    return part;
+  });
+  return Buffer.concat([header, ...parts]);
+}
+
+const NONE: readonly never[] = [];
+
+export class StoredFacts {
+  readonly bytes: Buffer;
+  readonly #texts: Partial<Record<Section, string>> = {};
+  #summary: (Summary & { siteCount: number }) | undefined;
+  #definitions: (string | Definition)[] | undefined;
+  #expressions: (string | Expression)[] | undefined;
+  #sites: Map<string, readonly Site[]> | undefined;
+  #bindings: Map<string, readonly Binding[]> | undefined;
+
+  constructor(bytes: Buffer) {
+    this.bytes = bytes;
+  }
+
+  get summary(): Summary & { siteCount: number } {
+    this.#summary ??= JSON.parse(this.#text("summary")) as Summary & { siteCount: number };
+    return this.#summary;
+  }
+
+  get definitionCount(): number {
+    return this.#definitionRows().length;
+  }
+
+  definition(id: DefinitionId): Definition {
+    return parsedRow(this.#definitionRows(), id);
+  }
+
+  expression(id: ExpressionId): Expression {
+    this.#expressions ??= this.#text("expressions").split("\n");
+    return parsedRow(this.#expressions, id);
+  }
+
+  definedNames(): string[] {
+    return this.#text("defined").match(/(?<=\n)[^\t]*/g) ?? [];
+  }
+
+  definitionsNamed(name: string): readonly DefinitionId[] {
+    return this.#row("defined", name);
+  }
+
+  mentionedNames(): string[] {
+    return this.#text("mentioned").split("\n").filter(Boolean);
+  }
+
+  mentions(name: string): boolean {
+    return this.#text("mentioned").includes(`\n${name}\n`);
+  }
+
+  sites(name: string): readonly Site[] {
+    this.#sites ??= new Map();
+    return cached(this.#sites, name, () => this.#row<SiteRow>("sites", name).map(siteFrom));
+  }
+
+  bindings(name: string): readonly Binding[] {
+    this.#bindings ??= new Map();
+    return cached(this.#bindings, name, () => this.#row("bindings", name));
+  }
+
+  /** The members that the file uses on one receiver, when there are several. */
+  membersUsedOn(receiver: ExpressionId): readonly string[] {
+    return this.#row("uses", String(receiver));
+  }
+
+  #definitionRows(): (string | Definition)[] {
+    this.#definitions ??= this.#text("definitions").split("\n").filter(Boolean);
+    return this.#definitions;
+  }
+
+  #text(section: Section): string {
+    const known = this.#texts[section];
+    if (known !== undefined) return known;
+    const index = SECTIONS.indexOf(section);
+    const start = index === 0 ? HEADER_BYTES : this.bytes.readUInt32LE(4 * index - 4);
+    const text = this.bytes.toString("utf8", start, this.bytes.readUInt32LE(4 * index));
+    this.#texts[section] = text;
+    return text;
+  }
+
+  #row<Item>(section: Section, key: string): readonly Item[] {
+    const text = this.#text(section);
+    const start = text.indexOf(`\n${key}\t`);
+    if (start < 0) return NONE;
+    const end = text.indexOf("\n", start + 1);
+    return JSON.parse(text.slice(start + key.length + 2, end < 0 ? undefined : end)) as Item[];
+  }
+}
+
+function parsedRow<Row>(rows: (string | Row)[], index: number): Row {
+  const row = rows[index];
+  if (row === undefined) throw new RangeError(`no row ${index}`);
+  if (typeof row !== "string") return row;
+  const parsed = JSON.parse(row) as Row;
+  rows[index] = parsed;
+  return parsed;
+}

@@ -1,0 +1,146 @@
+import { type Grammar, loadParser, withTree } from "../../syntax/parser.ts";
+import { commentSummary, type DefinitionDetails, FactsBuilder } from "./builder.ts";
+import {
+  type Arguments,
+  type DefinitionId,
+  type ExpressionId,
+  type Facts,
+  type Role,
+  type Site,
+  TOP,
+  UNKNOWN,
+} from "./facts.ts";
+import { Scope } from "./scope.ts";
+import { copyTree, type SyntaxNode, type SyntaxTree } from "./syntax-node.ts";
+
+/** Records a node's facts, and gives the expression that the node stands for, if it is one. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most statements stand for nothing, and return nothing.
+export type Handler<W = Walker> = (node: SyntaxNode, walker: W, role: Role) => ExpressionId | void;
+/** A language's extractor: a handler for each type of node that is more than its children. */
+export type Handlers<W = Walker> = Readonly<Record<string, Handler<W>>>;
+
+/** Walks a syntax tree with a language's handlers, keeping track of scopes. */
+export class Walker extends FactsBuilder {
+  scope = new Scope();
+  /** The innermost definition around the current node. */
+  owner: DefinitionId = TOP;
+  lastSite: Site | undefined;
+  readonly #tree: SyntaxTree;
+  readonly #handlers: Handlers<never>;
+  #localCount = 0;
+
+  constructor(tree: SyntaxTree, handlers: Handlers<never>) {
+    super(tree.root.source);
+    this.#tree = tree;
+    this.#handlers = handlers;
+  }
+
+  visit(node: SyntaxNode | undefined, role: Role = "read"): ExpressionId {
+    if (!node) return UNKNOWN;
+    const handler = Object.hasOwn(this.#handlers, node.type) ? this.#handlers[node.type] : undefined;
+    if (handler) return handler(node, this as never, role) ?? UNKNOWN;
+    for (const child of node.children) this.visit(child, role === "type" ? role : "read");
+    return UNKNOWN;
+  }
+
+  visitAll(nodes: readonly SyntaxNode[] | undefined, role?: Role): ExpressionId[] {
+    return nodes?.map((node) => this.visit(node, role)) ?? [];
+  }
+
+  /** Visits a type, and gives a value of that type. */
+  typed(node: SyntaxNode | undefined): ExpressionId {
+    return this.derive("instance", this.visit(node, "type"));
+  }
+
+  derive(form: "instance" | "element" | "item" | "typeOf", operand: ExpressionId): ExpressionId {
+    return operand === UNKNOWN ? UNKNOWN : this.expression(form, operand);
+  }
+
+  /** Records the use of a bare name. Plain local variables are not symbols, so they leave no site. */
+  name(node: Pick<SyntaxNode, "text" | "start">, role: Role): ExpressionId {
+    const { text } = node;
+    const known = this.scope.lookup(text);
+    if (!known) return this.use(node, role, this.expression("name", text, this.scope.container));
+    const assignments = this.scope.reaching(known);
+    const target = this.either(assignments.map(({ value }) => value));
+    return assignments.some(({ isSymbol }) => isSymbol) ? this.use(node, role, target) : target;
+  }
+
+  member(receiver: ExpressionId, node: Pick<SyntaxNode, "text" | "start"> | undefined, role: Role): ExpressionId {
+    if (!node) return UNKNOWN;
+    const { text } = node;
+    return this.use(node, role, this.expression("member", receiver, text) || this.expression("member", UNKNOWN, text));
+  }
+
+  use(node: Pick<SyntaxNode, "text" | "start">, role: Role, target: ExpressionId): ExpressionId {
+    this.lastSite = this.site(node.text, node.start, role, this.owner, target);
+    return target;
+  }
+
+  /** Records a call. `visitCallee` names what is called, and `visitArguments` runs after it. */
+  call(visitCallee: () => ExpressionId, visitArguments: (callee: ExpressionId) => Arguments): ExpressionId {
+    const callee = visitCallee();
+    const site = this.lastSite?.target === callee && this.lastSite.role === "call" ? this.lastSite : undefined;
+    const passed = visitArguments(callee);
+    if (site) site.call ??= passed;
+    return callee === UNKNOWN ? UNKNOWN : this.expression("call", callee, passed.count);
+  }
+
+  local(name: string, value: ExpressionId): void {
+    const serial = this.#localCount++;
+    const variable = this.expression("local", name, value, serial) || this.expression("local", name, UNKNOWN, serial);
+    this.scope.assign(name, variable);
+  }
+
+  /** Records a definition inside the current one. Its signature is the text before its body, unless one is given. */
+  declare(
+    name: Pick<SyntaxNode, "text" | "start">,
+    node: SyntaxNode,
+    details: Pick<DefinitionDetails, "kind"> & Partial<DefinitionDetails>,
+  ): DefinitionId {
+    return this.define(name.text, name.start, node, {
+      parent: this.owner,
+      signature: details.signature ?? node.textBefore(node.child("body")).replace(/[\s:;={]+$/, ""),
+      doc: this.#commentBefore(node),
+      ...details,
+    });
+  }
+
+  /** Runs `visit` inside a definition, a new scope, or both. */
+  within<T>(context: { owner?: DefinitionId; scope?: Scope }, visit: () => T): T {
+    const { owner, scope } = this;
+    this.owner = context.owner ?? owner;
+    this.scope = context.scope ?? new Scope(scope);
+    const result = visit();
+    this.owner = owner;
+    this.scope = scope;
+    return result;
+  }
+
+  #commentBefore({ start, source }: SyntaxNode): string | undefined {
+    let first = start;
+    for (;;) {
+      const gap = /[ \t]*\r?\n?[ \t]*$/.exec(source.slice(Math.max(0, first - 80), first))?.[0] ?? "";
+      const end = first - gap.length;
+      // Some grammars count the line ending as part of a comment.
+      const comment = this.#tree.comments.get(end) ?? this.#tree.comments.get(end + gap.indexOf("\n") + 1);
+      if (comment === undefined || source.slice(source.lastIndexOf("\n", comment) + 1, comment).trim()) break;
+      first = comment;
+    }
+    return first === start ? undefined : commentSummary(source.slice(first, start));
+  }
+}
+
+export type Extractor = (source: string, path: string) => Facts;
+
+/** Loads a grammar, and gives a function that walks a file with it. */
+export async function treeSitterExtractor(grammar: Grammar, walk: (tree: SyntaxTree) => Facts): Promise<Extractor> {
+  const parser = await loadParser(grammar);
+  return (source) =>
+    // A lone carriage return ends a line for editors but not for the grammars.
+    withTree(parser, source.replace(/\r(?!\n)/g, "\n"), (root) => {
+      const facts = walk(copyTree(root, source));
+      if (root.hasError) facts.summary.hasSyntaxErrors = true;
+      return facts;
+    });
+}

@@ -1,0 +1,16 @@
+import { type Extractor, treeSitterExtractor } from "../../facts/walker.ts";
+import { definitionHandlers } from "./definitions.ts";
+import { expressionHandlers } from "./expressions.ts";
+import { statementHandlers } from "./statements.ts";
+import { PythonWalker } from "./walker.ts";
+
+const handlers = { ...definitionHandlers, ...statementHandlers, ...expressionHandlers };
+
+export function loadExtractor(): Promise<Extractor> {
+  return treeSitterExtractor("python", (tree) => {
+    const walker = new PythonWalker(tree, handlers);
+    walker.visit(tree.root);
+    walker.finish();
+    return walker.facts;
+  });
+}

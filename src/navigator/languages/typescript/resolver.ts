@@ -1,0 +1,213 @@
+import * as ts from "typescript/ast";
+import { type Checker, type Symbol as CompilerSymbol, SymbolFlags } from "typescript/sync";
+import { cached, unique, words } from "../../collections.ts";
+import { oneLine } from "../../facts/builder.ts";
+import { isCallable, isType, type Site } from "../../facts/facts.ts";
+import { Lines } from "../../facts/lines.ts";
+import { DERIVED } from "../../facts/stored-facts.ts";
+import { lastSegment } from "../../link/meaning.ts";
+import { CyclicMemo } from "../../link/memo.ts";
+import { type Dependency, type Resolution, type Resolver, UNRESOLVED } from "../../link/resolver.ts";
+import type { Changes } from "../../store/indexer.ts";
+import type { Project } from "../../store/project.ts";
+import type { CodeSymbol, SourceFile } from "../../store/source-file.ts";
+import type { Family } from "../registry.ts";
+import { docOf, kindOf, signatureOf } from "./declarations.ts";
+import { Programs } from "./programs.ts";
+import { SymbolBridge } from "./symbols.ts";
+import { nameOf } from "./syntax.ts";
+
+const { SyntaxKind: K } = ts;
+
+/** On a value of no known type, these names are as likely the runtime's as the project's. */
+const COMMON_MEMBERS = words(`on once off emit write end read pipe close destroy send json log error warn info debug
+  addEventListener removeEventListener querySelector appendChild remove focus next listen`);
+const BUILT_INS = [Object, Function, Array, String, Map, Set, Promise, RegExp, Date];
+const isCommonMember = (name: string): boolean =>
+  COMMON_MEMBERS.has(name) || BUILT_INS.some((type) => name in type.prototype);
+
+const isMemberLike = (symbol: CodeSymbol): boolean =>
+  symbol.isMember || symbol.kind === "method" || symbol.kind === "property";
+
+/** Resolves TypeScript and JavaScript by asking the compiler's checker about just the sites in question. */
+export class CompilerResolver implements Resolver {
+  readonly #project: Project;
+  readonly #family: Family;
+  #programs: Programs | undefined;
+  #bridge: SymbolBridge | undefined;
+  readonly #resolved = new Map<SourceFile, Map<string, Resolution[]>>();
+  readonly #implementations = new Map<CodeSymbol, CodeSymbol[]>();
+  #supers = new CyclicMemo<CodeSymbol, readonly CodeSymbol[]>([]);
+
+  constructor(project: Project, family: Family) {
+    this.#project = project;
+    this.#family = family;
+  }
+
+  update({ paths, isLayoutChanged }: Changes): void {
+    if (isLayoutChanged) this.close();
+    else this.#programs?.noteEdits(paths);
+    this.#bridge = undefined;
+    this.#resolved.clear();
+    this.#implementations.clear();
+    this.#supers = new CyclicMemo([]);
+  }
+
+  close(): void {
+    this.#programs?.close();
+    this.#programs = undefined;
+  }
+
+  resolve(file: SourceFile, name: string): Resolution[] {
+    return cached(
+      cached(this.#resolved, file, () => new Map()),
+      name,
+      () =>
+        this.#ask(file, file.facts.sites(name), (site, symbol, checker) =>
+          this.#resolveSite(file, name, site, symbol, checker),
+        ),
+    );
+  }
+
+  supers(symbol: CodeSymbol): readonly CodeSymbol[] {
+    return this.#supers.get(symbol, () => {
+      if (isType(symbol.kind)) return unique(this.#bases(symbol).flatMap((base) => [base, ...this.supers(base)]));
+      const { parent, file, definition } = symbol;
+      if (parent && symbol.isMember) {
+        const above = symbol.kind === "constructor" ? [] : this.supers(parent);
+        return above.flatMap((type) => type.file.symbolsNamed(symbol.name).filter((member) => member.parent === type));
+      }
+      const member = isMemberLike(symbol) ? this.#open().bridge.nodeAt(file, definition)?.parent : undefined;
+      const checker = member && this.#open().programs.programOf(file)?.checker;
+      return checker
+        ? this.#open()
+            .bridge.suppliedBy(member, checker)
+            .filter((other) => other !== symbol)
+        : [];
+    });
+  }
+
+  implementations(symbol: CodeSymbol): CodeSymbol[] {
+    if (!isType(symbol.kind) && !symbol.isMember) return [];
+    return cached(this.#implementations, symbol, () =>
+      this.#named(isType(symbol.kind) ? DERIVED : symbol.name).filter(
+        (other) => other !== symbol && this.supers(other).includes(symbol),
+      ),
+    );
+  }
+
+  async findDependencies(query: string): Promise<Dependency[]> {
+    const name = lastSegment(query);
+    const found = new Map<string, Dependency>();
+    for (const file of this.#project.filesMentioning(name).filter(({ language }) => language.family === this.#family)) {
+      const handles = this.#ask(file, file.facts.sites(name), (_, symbol, checker) => {
+        return (symbol && symbol.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol)
+          ?.declarations[0];
+      });
+      for (const [position, handle] of handles.entries()) {
+        const node = handle && /\/node_modules\/(?!@typescript\/)/.test(handle.path) ? handle.resolve() : undefined;
+        if (!node || !handle) continue;
+        cached(found, `${handle.path} ${handle.index}`, () => describe(name, node)).uses.push({ file, name, position });
+      }
+    }
+    return [...found.values()];
+  }
+
+  #open(): { programs: Programs; bridge: SymbolBridge } {
+    const project = this.#project;
+    this.#programs ??= new Programs(
+      project,
+      project.sortedFiles().filter(({ language, facts }) => language.family === this.#family && !facts.summary.skipped),
+    );
+    this.#bridge ??= new SymbolBridge(this.#programs, (path) => project.read(path));
+    return { programs: this.#programs, bridge: this.#bridge };
+  }
+
+  /** Asks the checker for the symbol at each site, in one request. */
+  #ask<T>(
+    file: SourceFile,
+    sites: readonly Site[],
+    read: (site: Site, symbol: CompilerSymbol | undefined, checker: Checker) => T,
+  ): T[] {
+    const { programs, bridge } = this.#open();
+    const checker = sites.length ? programs.programOf(file)?.checker : undefined;
+    if (!checker) return [];
+    const symbols = checker.getSymbolAtPosition(
+      programs.absolute(file.path),
+      sites.map((site) => bridge.offsetOf(file, site)),
+    );
+    return sites.map((site, index) => read(site, symbols[index], checker));
+  }
+
+  #named(name: string): CodeSymbol[] {
+    return this.#project.symbolsNamed(name).filter(({ file }) => file.language.family === this.#family);
+  }
+
+  #bases({ file, definition: { bases = [] } }: CodeSymbol): CodeSymbol[] {
+    const sites = bases.flatMap((id) => {
+      const expression = file.facts.expression(id);
+      return expression[0] === "name" ? file.facts.sites(expression[1]).filter(({ target }) => target === id) : [];
+    });
+    return this.#ask(file, sites, (_, symbol, checker) => this.#open().bridge.symbolsOf(symbol, checker)).flat();
+  }
+
+  #resolveSite(
+    file: SourceFile,
+    name: string,
+    site: Site,
+    symbol: CompilerSymbol | undefined,
+    checker: Checker,
+  ): Resolution {
+    const { bridge } = this.#open();
+    const isAccess = file.facts.expression(site.target)[0] === "member";
+    if (!symbol?.declarations.length) return isAccess ? this.#guess(file, name) : UNRESOLVED;
+    const named = [...bridge.symbolsOf(symbol, checker)];
+    const literalKinds = [K.PropertyAssignment, K.ShorthandPropertyAssignment, K.JsxAttribute];
+    const isOfLiteral = symbol.declarations.some(({ kind }) => literalKinds.includes(kind));
+    const member = isOfLiteral && !isAccess && site.role !== "call" ? bridge.nodeAt(file, site)?.parent : undefined;
+    if (member) named.push(...bridge.suppliedBy(member, checker));
+    if (member?.kind === K.ShorthandPropertyAssignment)
+      named.push(...bridge.symbolsOf(checker.getShorthandAssignmentValueSymbol(member), checker));
+    const overrides =
+      site.role === "write" ? [] : named.flatMap((found) => (found.isMember ? this.implementations(found) : []));
+    const reached = [
+      ...named,
+      ...(overrides.length && isAccess ? this.#reachable(overrides, file, site, checker) : overrides),
+    ];
+    // A property of a plain object may hold the function of the same name.
+    const mayBe =
+      isOfLiteral && isAccess && named.length === 0 ? (other: CodeSymbol) => isCallable(other.kind) : undefined;
+    return { targets: new Map(reached.map((found) => [found, "certain"])), named: unique(named), mayBe };
+  }
+
+  /** The overrides that the receiver's type allows: none through `super`, and none of a sibling class. */
+  #reachable(overrides: CodeSymbol[], file: SourceFile, site: Site, checker: Checker): CodeSymbol[] {
+    const access = this.#open().bridge.nodeAt(file, site)?.parent;
+    if (!access || !ts.isPropertyAccessExpression(access)) return overrides;
+    if (access.expression.kind === K.SuperKeyword) return [];
+    const receiver = checker.getApparentType(checker.getNonNullableType(checker.getTypeAtLocation(access.expression)));
+    const [type] = this.#open().bridge.symbolsOf(receiver.getSymbol(), checker);
+    if (type?.kind !== "class") return overrides;
+    return overrides.filter(({ parent }) => parent && this.supers(parent).includes(type));
+  }
+
+  /** On a value of no known type, a member is likely the only family that has its name. */
+  #guess(file: SourceFile, name: string): Resolution {
+    const members = this.#named(name).filter((symbol) => isMemberLike(symbol) && (file.isTest || !symbol.file.isTest));
+    const isOneFamily =
+      !isCommonMember(name) && members.filter((member) => this.supers(member).length === 0).length === 1;
+    const named = isOneFamily ? members : [];
+    return {
+      targets: new Map(named.map((member) => [member, "likely"])),
+      named,
+      mayBe: (symbol) => isMemberLike(symbol) || !symbol.parent,
+    };
+  }
+}
+
+function describe(name: string, node: ts.Node): Dependency {
+  const { fileName, text } = node.getSourceFile();
+  const line = new Lines(text).lineAt(nameOf(node)?.start ?? node.getStart());
+  const [signature, doc] = [oneLine(signatureOf(node, text)), oneLine(docOf(node, text) ?? "")];
+  return { name, kind: kindOf(node, false) ?? "variable", path: fileName, line, signature, doc, uses: [] };
+}

@@ -1,0 +1,48 @@
+import { UsageError } from "../../platform/errors.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+import { LANGUAGES } from "../languages/registry.ts";
+import type { Dependency } from "../link/resolver.ts";
+import type { CodeGraph, Reference } from "../query/code-graph.ts";
+import { dominant, ranked, search, symbolsMeant } from "../query/lookup.ts";
+import type { CodeSymbol } from "../store/source-file.ts";
+import { requireName, type View } from "./text.ts";
+
+export type UsedDependency = Dependency & { references: Reference[] };
+
+/** What a name turned out to mean. */
+export type Choice =
+  | { outcome: "symbol"; symbol: CodeSymbol; others: number }
+  | { outcome: "dependency"; dependencies: UsedDependency[] }
+  | { outcome: "ambiguous"; candidates: CodeSymbol[] }
+  | { outcome: "missing" };
+
+export const SUPPORTED = `The navigator reads ${LANGUAGES.map(({ name }) => name).join(", ")}.`;
+
+/** An index with nothing in it must never pass for a project that lacks the name. */
+export function requireSource({ project }: CodeGraph): void {
+  if ([...project.files.values()].some(({ facts }) => !facts.summary.skipped)) return;
+  throw new UsageError(
+    `no source files were indexed under ${project.root}. Run "crux check" to see what was skipped. ${SUPPORTED}`,
+  );
+}
+
+/** A `narrow` question never picks among candidates, and falls back to a partial match. */
+export async function choose(graph: CodeGraph, text: string, manner: "picking" | "narrow"): Promise<Choice> {
+  const name = requireName(text);
+  requireSource(graph);
+  let candidates = ranked(graph, symbolsMeant(graph, name));
+  if (candidates.length === 0) {
+    const dependencies = await graph.findDependencies(name);
+    if (dependencies.length) return { outcome: "dependency", dependencies };
+    if (manner === "narrow") candidates = search(graph, name);
+  }
+  const symbol = manner === "picking" || candidates.length === 1 ? dominant(graph, candidates) : undefined;
+  if (symbol) return { outcome: "symbol", symbol, others: candidates.length - 1 };
+  return candidates.length ? { outcome: "ambiguous", candidates } : { outcome: "missing" };
+}
+
+export function missingLine(graph: CodeGraph, name: string, { dialect }: View): string {
+  const suggestion =
+    name.length > 3 && !name.includes(":") ? didYouMean(name, [...graph.project.definedNames()].sort()) : "";
+  return `no symbol named ${name} (try ${dialect.find} with part of the name).${suggestion}`;
+}

@@ -1,0 +1,247 @@
+import { cached } from "../collections.ts";
+import {
+  type DefinitionId,
+  type Expression,
+  type ExpressionId,
+  holdsValue,
+  isType,
+  TOP,
+  WILDCARD,
+} from "../facts/facts.ts";
+import type { Project } from "../store/project.ts";
+import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
+import { Hierarchy } from "./hierarchy.ts";
+import {
+  ANYTHING,
+  across,
+  firstOf,
+  foreign,
+  type Meaning,
+  NOTHING,
+  orElse,
+  seenThrough,
+  symbolValue,
+  type Value,
+} from "./meaning.ts";
+import { CyclicMemo } from "./memo.ts";
+import { acceptsCount } from "./overloads.ts";
+import type { Modules, Rules } from "./rules.ts";
+import { instanceOf, typeOf, withArguments } from "./values.ts";
+
+/**
+ * How many definitions deep a value is followed. A fixed allowance ends recursion, and makes each result independent
+ * of what was asked before.
+ */
+const REACH = 3;
+
+/** Works out what expressions stand for, on demand. It is thrown away when any file changes. */
+export class Evaluator {
+  readonly project: Project;
+  readonly rules: Rules;
+  readonly modules: Modules;
+  readonly hierarchy: Hierarchy;
+  readonly #values = new Map<SourceFile, Map<number, Meaning>>();
+  readonly #bound = new CyclicMemo<string, Meaning>(NOTHING);
+
+  constructor(project: Project, rules: Rules, modules: Modules) {
+    this.project = project;
+    this.rules = rules;
+    this.modules = modules;
+    this.hierarchy = new Hierarchy(this);
+  }
+
+  /** What an expression names. A variable is itself here, and not yet what it holds. */
+  denote(file: SourceFile, id: ExpressionId, reach = REACH): Meaning {
+    return this.#denote(file, file.facts.expression(id), reach);
+  }
+
+  /** What an expression evaluates to. */
+  value(file: SourceFile, id: ExpressionId, reach = REACH): Meaning {
+    const known = cached(this.#values, file, () => new Map<number, Meaning>());
+    return cached(known, id * (REACH + 1) + reach, () => this.settle(this.denote(file, id, reach), reach));
+  }
+
+  /** Replaces variables and aliases by what they stand for. */
+  settle(meaning: Meaning, reach = REACH): Meaning {
+    return across(meaning, (value) => {
+      if (value.kind !== "symbol") return [value];
+      const { kind, definition } = value.symbol;
+      const isAlias = kind === "type" && definition.value !== undefined;
+      return holdsValue(kind) || isAlias ? this.#yielded(value.symbol, value.receiver, reach) : [value];
+    });
+  }
+
+  /** What a name means in a file or one of its types or modules: its bindings, or else its wildcard imports. */
+  inScope(file: SourceFile, container: DefinitionId, name: string): Meaning {
+    return orElse(this.bound(file, container, name), () => this.#imported(file, container, name));
+  }
+
+  bound(file: SourceFile, container: DefinitionId, name: string): Meaning {
+    const bindings = file.facts.bindings(name).filter(([holder]) => holder === container);
+    if (bindings.length === 0) return NOTHING;
+    return this.#bound.get(`${container} ${name} ${file.path}`, () =>
+      across(bindings, ([, id]) => this.denote(file, id)),
+    );
+  }
+
+  member(receiver: Value, name: string): Meaning {
+    switch (receiver.kind) {
+      case "module":
+        return this.modules.member(receiver.name, name, this);
+      case "foreign":
+        return [{ kind: "foreign", name: `${receiver.name}.${name}`, receiver, isVague: receiver.isVague }];
+      case "super":
+        return this.hierarchy.inherited(receiver.symbol, name);
+      case "typeParameter":
+        return across(receiver.bounds, (bound) => this.member(bound, name));
+      case "unknown":
+        return ANYTHING;
+    }
+    const { symbol } = receiver;
+    if (symbol.kind === "module")
+      return this.modules.nestedMember?.(symbol, name, this) ?? this.inScope(symbol.file, symbol.id, name);
+    if (!isType(symbol.kind)) return NOTHING;
+    return this.hierarchy
+      .lookup(symbol, name)
+      .map((found) => (found.kind === "symbol" ? { ...found, receiver } : found));
+  }
+
+  #denote(file: SourceFile, expression: Expression, reach: number): Meaning {
+    const value = (id: ExpressionId): Meaning => this.value(file, id, reach);
+    const { library } = this.rules;
+    switch (expression[0]) {
+      case "unknown":
+        return ANYTHING;
+      case "definition":
+        return [symbolValue(file.symbol(expression[1]))];
+      case "name":
+        return this.#name(file, expression[2], expression[1]);
+      case "local":
+        return value(expression[2]);
+      case "module":
+        return this.modules.open(expression[1], file, this);
+      case "member":
+        return orElse(
+          across(value(expression[1]), (receiver) => this.member(receiver, expression[2])),
+          () => ANYTHING,
+        );
+      case "call":
+        return across(acceptsCount(value(expression[1]), expression[2]), (callee) => this.#result(callee, reach));
+      case "instance":
+        return across(value(expression[1]), (type) => instanceOf(type, library));
+      case "generic": {
+        const [, type, ...parameters] = expression;
+        const args = parameters.map((id) => across(value(id), (argument) => instanceOf(argument, library)));
+        return value(type).map((generic) => withArguments(generic, args));
+      }
+      case "typeParameter": {
+        const [, owner, position, ...limits] = expression;
+        const bounds = across(limits, (id) => across(value(id), (bound) => instanceOf(bound, library)));
+        return [{ kind: "typeParameter", symbol: file.symbol(owner), position, bounds }];
+      }
+      case "self":
+        return this.#self(file.symbol(expression[1]));
+      case "super":
+        return this.hierarchy.typesOf(file.symbol(expression[1])).map((symbol) => ({ kind: "super", symbol }));
+      case "typeOf":
+        return across(value(expression[1]), typeOf);
+      case "element":
+      case "item":
+        return across(value(expression[1]), (container) => this.#held(container, expression[0], reach));
+      case "part":
+        return across(value(expression[1]), (tuple) => {
+          const isTuple = tuple.kind === "foreign" && tuple.name === "tuple";
+          return isTuple ? (tuple.args?.[expression[2]] ?? ANYTHING) : this.#held(tuple, "item", reach);
+        });
+      case "either":
+        return across(expression.slice(1) as ExpressionId[], (id) => this.denote(file, id, reach));
+      case "builtin":
+        return [foreign(expression[1], (expression.slice(2) as ExpressionId[]).map(value))];
+    }
+  }
+
+  #self(holder: CodeSymbol): Meaning {
+    const types = this.hierarchy.typesOf(holder);
+    if (types.length) return types.map((symbol) => ({ kind: "instance", symbol, isOpen: true, isSelf: true }));
+    return across(this.value(holder.file, holder.definition.value ?? 0), (type) =>
+      instanceOf(type, this.rules.library),
+    );
+  }
+
+  #name(file: SourceFile, start: DefinitionId, name: string): Meaning {
+    for (const holder of file.symbolOrNone(start)?.lineage ?? []) {
+      const found = this.#nameIn(holder, name);
+      if (found.length) return found;
+      if (this.modules.endsSearch?.(file, holder.id)) return this.#outerName(file, name);
+    }
+    const found = firstOf(
+      [
+        () => this.bound(file, TOP, name),
+        () => (this.rules.hasImplicitReceiver ? (this.modules.outerName?.(name, file, this) ?? NOTHING) : NOTHING),
+        () => this.#imported(file, TOP, name),
+      ],
+      (search) => search(),
+    );
+    return orElse(found, () => this.#outerName(file, name));
+  }
+
+  #outerName(file: SourceFile, name: string): Meaning {
+    return orElse(this.modules.outerName?.(name, file, this) ?? NOTHING, () => [foreign(name)]);
+  }
+
+  #nameIn(holder: CodeSymbol, name: string): Meaning {
+    if (holder.kind === "module") return this.member(symbolValue(holder), name);
+    const isTypeBody = isType(holder.kind) || holder.kind === "extension";
+    if (!isTypeBody) return this.inScope(holder.file, holder.id, name);
+    if (!this.rules.hasImplicitReceiver) return NOTHING;
+    const found = across(this.#self(holder), (self) => (self.kind === "instance" ? this.member(self, name) : NOTHING));
+    return orElse(found, () => this.hierarchy.besideType(holder, name));
+  }
+
+  #imported(file: SourceFile, container: DefinitionId, name: string): Meaning {
+    if (file.facts.bindings(WILDCARD).length === 0) return NOTHING;
+    return this.#bound.get(`${container} *${name} ${file.path}`, () =>
+      // The last import wins.
+      firstOf(this.settle(this.bound(file, container, WILDCARD)).toReversed(), (module) => {
+        const isHidden = module.kind === "module" && this.modules.exportsByWildcard?.(module.name, name) === false;
+        return isHidden || module.kind === "foreign" || module.kind === "unknown" ? NOTHING : this.member(module, name);
+      }),
+    );
+  }
+
+  /** What a variable holds or a function returns. */
+  #yielded({ file, definition }: CodeSymbol, receiver: Value | undefined, reach: number): Meaning {
+    if (reach === 0 || definition.value === undefined) return ANYTHING;
+    return seenThrough(this.value(file, definition.value, reach - 1), receiver);
+  }
+
+  #result(callee: Value, reach: number): Meaning {
+    if (callee.kind === "foreign") return this.rules.library.resultOf(callee);
+    if (callee.kind === "instance") return this.#callMember(callee, "__call__", reach);
+    if (callee.kind !== "symbol") return ANYTHING;
+    const { symbol, isOpen = false, isSelf, args, receiver } = callee;
+    if (isType(symbol.kind))
+      return [{ kind: "instance", symbol, isOpen: isOpen || symbol.kind === "interface", isSelf, args }];
+    return this.#yielded(symbol, receiver, reach);
+  }
+
+  #callMember(receiver: Value, name: string, reach: number): Meaning {
+    const methods = this.member(receiver, name).filter((found) => found.kind === "symbol");
+    return orElse(
+      across(methods, ({ symbol }) => this.#yielded(symbol, receiver, reach)),
+      () => ANYTHING,
+    );
+  }
+
+  #held(container: Value, how: "element" | "item", reach: number): Meaning {
+    if (container.kind === "foreign") return this.rules.library[how](container);
+    if (container.kind !== "instance") return ANYTHING;
+    // A type that is declared as a list or a map of something.
+    const underlying =
+      container.symbol.definition.value && reach > 0 ? this.#yielded(container.symbol, container, reach) : [];
+    return orElse(
+      across(underlying, (value) => this.#held(value, how, reach - 1)),
+      () => (container.args?.length === 1 ? [...(container.args[0] ?? []), ...ANYTHING] : ANYTHING),
+    );
+  }
+}

@@ -1,0 +1,146 @@
+// Which member a site means when its receiver's type is not known.
+import { best, cached, prefer } from "../collections.ts";
+import { type Arguments, type ExpressionId, isCallable, isType } from "../facts/facts.ts";
+import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { accepts } from "./overloads.ts";
+
+export interface Use {
+  file: SourceFile;
+  name: string;
+  receiver: ExpressionId;
+  call: Arguments | undefined;
+}
+
+/** A member with all that it overrides or is overridden by, or else a type of the standard library. */
+interface Candidate {
+  members: CodeSymbol[];
+  owners: CodeSymbol[];
+  libraryType?: { name: string; members: ReadonlySet<string> };
+  has: Map<string, boolean>;
+}
+
+const wordsOf = (name: string): string[] =>
+  name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g)?.map((word) => word.toLowerCase()) ?? [];
+
+export class Guesser {
+  readonly #evaluator: Evaluator;
+  readonly #candidates = new Map<string, Candidate[]>();
+
+  constructor(evaluator: Evaluator) {
+    this.#evaluator = evaluator;
+  }
+
+  /** The one family that the evidence points to, or nothing. */
+  guess(use: Use): CodeSymbol[] {
+    const { file, name, receiver, call } = use;
+    let candidates = cached(this.#candidates, name, () => this.#candidatesFor(name, file));
+    candidates = candidates.filter((candidate) => isPlausible(candidate, file, call));
+    const others = file.facts.membersUsedOn(receiver).filter((other) => other !== name);
+    if (candidates.length > 1) {
+      candidates = best(candidates, (candidate) => others.filter((other) => this.#has(candidate, other, file)).length);
+    }
+    if (candidates.length > 1) {
+      const label = wordsOf(labelOf(file, receiver));
+      candidates = best(candidates, (candidate) => likeness(label, candidate));
+    }
+    if (candidates.length > 1 && !candidates.some(({ libraryType }) => libraryType)) {
+      candidates = prefer(candidates, ({ owners }) =>
+        owners.some((owner) => owner.file === file || file.facts.mentions(owner.name)),
+      );
+    }
+    return candidates.length === 1 ? (candidates[0]?.members ?? []) : [];
+  }
+
+  #candidatesFor(name: string, file: SourceFile): Candidate[] {
+    const { hierarchy, rules } = this.#evaluator;
+    const families = new Map<CodeSymbol, CodeSymbol[]>();
+    const members = hierarchy.membersNamed(name, file);
+    const byOwner = new Map(members.flatMap((member) => hierarchy.ownersOf(member).map((owner) => [owner, member])));
+    for (const member of members) families.set(member, [member]);
+    for (const member of members) {
+      const ancestors = hierarchy.ownersOf(member).flatMap((owner) => hierarchy.ancestors(owner));
+      const relatives = rules.isStructural
+        ? hierarchy.supers(member)
+        : ancestors.flatMap((type) => byOwner.get(type) ?? []);
+      for (const relative of relatives) join(families, member, relative);
+    }
+    const own = [...new Set(families.values())].map((family) => ({
+      members: family,
+      owners: family.flatMap((member) => hierarchy.ownersOf(member)),
+      has: new Map(),
+    }));
+    const library = [...rules.library.types]
+      .filter(([, known]) => known.has(name))
+      .map(([type, known]) => ({
+        members: [],
+        owners: [],
+        libraryType: { name: type, members: known },
+        has: new Map(),
+      }));
+    return [...own, ...library];
+  }
+
+  #has(candidate: Candidate, name: string, file: SourceFile): boolean {
+    if (candidate.libraryType) return candidate.libraryType.members.has(name);
+    const { hierarchy } = this.#evaluator;
+    return cached(candidate.has, name, () =>
+      hierarchy
+        .membersNamed(name, file)
+        .some((member) =>
+          hierarchy
+            .ownersOf(member)
+            .some((type) => candidate.owners.some((owner) => hierarchy.areRelated(owner, type))),
+        ),
+    );
+  }
+}
+
+function join(families: Map<CodeSymbol, CodeSymbol[]>, a: CodeSymbol, b: CodeSymbol): void {
+  const [from, into] = [families.get(a), families.get(b)];
+  if (!from || !into || from === into) return;
+  into.push(...from);
+  for (const member of from) families.set(member, into);
+}
+
+function isPlausible({ members, libraryType }: Candidate, file: SourceFile, call: Arguments | undefined): boolean {
+  const isReachable = (member: CodeSymbol): boolean => !member.file.isTest || file.isTest;
+  const isCallableSo = ({ kind, definition }: CodeSymbol): boolean =>
+    !call || isType(kind) || (isCallable(kind) && accepts(definition.parameters, call));
+  return libraryType !== undefined || members.some((member) => isReachable(member) && isCallableSo(member));
+}
+
+/** What the code calls a receiver. */
+function labelOf(file: SourceFile, id: ExpressionId): string {
+  const expression = file.facts.expression(id);
+  switch (expression[0]) {
+    case "local":
+    case "name":
+      return expression[1];
+    case "member":
+      return expression[2];
+    case "definition":
+      return file.facts.definition(expression[1]).name;
+    case "either":
+    case "call":
+    case "element":
+      return labelOf(file, expression[1] ?? 0);
+    default:
+      return "";
+  }
+}
+
+/** How well a receiver's name suits a type's: `compiler` suits `SQLCompiler`. */
+function likeness(label: readonly string[], { owners, libraryType }: Candidate): number {
+  const head = label.at(-1);
+  if (!head || head.length < 3) return 0;
+  const names = libraryType ? [libraryType.name] : owners.map(({ name }) => name);
+  return Math.max(
+    0,
+    ...names.map((name) => {
+      const parts = wordsOf(name);
+      if (parts.join("") === label.join("")) return 3;
+      return parts.at(-1) === head ? 2 : Number(parts.at(-1)?.startsWith(head) ?? false);
+    }),
+  );
+}

@@ -1,0 +1,214 @@
+import { cached, unique } from "../collections.ts";
+import { CONSTRUCTOR, isCallable, isType } from "../facts/facts.ts";
+import { DERIVED, MULTIPLY_DERIVED } from "../facts/stored-facts.ts";
+import type { CodeSymbol } from "../store/source-file.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { across, firstOf, type Meaning, NOTHING, symbolsIn, typesIn } from "./meaning.ts";
+import { CyclicMemo } from "./memo.ts";
+import { hasSameParameters } from "./overloads.ts";
+
+type Types = readonly CodeSymbol[];
+
+/** A table with a row for each type and name. */
+class ByTypeAndName<T> {
+  readonly #rows = new Map<CodeSymbol, Map<string, T>>();
+
+  get(type: CodeSymbol, name: string, make: () => T): T {
+    return cached(
+      cached(this.#rows, type, () => new Map()),
+      name,
+      make,
+    );
+  }
+}
+
+/**
+ * Which types derive from which, and so which method a call reaches. It only ever looks upward from the definitions
+ * of the name in question, so no query pays for the whole class graph.
+ */
+export class Hierarchy {
+  readonly #evaluator: Evaluator;
+  readonly #extended = new CyclicMemo<CodeSymbol, Types>([]);
+  readonly #parts = new CyclicMemo<CodeSymbol, Types>([]);
+  readonly #ancestors = new CyclicMemo<CodeSymbol, Types>([]);
+  readonly #joins = new Map<CodeSymbol, Types>();
+  readonly #members = new Map<string, CodeSymbol[]>();
+  readonly #overrides = new ByTypeAndName<CodeSymbol[]>();
+  readonly #conforms = new Map<CodeSymbol, Map<CodeSymbol, boolean>>();
+
+  constructor(evaluator: Evaluator) {
+    this.#evaluator = evaluator;
+  }
+
+  /** The type itself, or the types that an extension adds to. */
+  typesOf(holder: CodeSymbol): Types {
+    if (holder.kind !== "extension") return isType(holder.kind) ? [holder] : [];
+    return this.#extended.get(holder, () => typesIn(this.#evaluator.value(holder.file, holder.definition.value ?? 0)));
+  }
+
+  ownersOf({ parent }: CodeSymbol): Types {
+    return parent ? this.typesOf(parent) : [];
+  }
+
+  /** The type, then all that it derives from, in the order that members are looked for. */
+  ancestors(type: CodeSymbol): Types {
+    return this.#ancestors.get(type, () => {
+      const reached = typesIn(this.#bases(type)).flatMap((base) => (base === type ? [] : this.ancestors(base)));
+      // A shared base comes after every type that derives from it.
+      return [type, ...unique(reached.reverse()).reverse()];
+    });
+  }
+
+  /** Whether it may have members that the project does not show. */
+  hasForeignBase(type: CodeSymbol): boolean {
+    return this.ancestors(type).some((ancestor) => this.#bases(ancestor).some(({ kind }) => kind !== "symbol"));
+  }
+
+  isSubtype(type: CodeSymbol, base: CodeSymbol): boolean {
+    if (!this.#evaluator.rules.isStructural) return this.ancestors(type).includes(base);
+    if (type === base || base.kind !== "interface") return type === base;
+    return cached(
+      cached(this.#conforms, base, () => new Map()),
+      type,
+      () => this.#hasMethodsOf(type, base),
+    );
+  }
+
+  lookup(type: CodeSymbol, name: string): Meaning {
+    return this.#lookupIn(this.ancestors(type), name);
+  }
+
+  constructorsOf(type: CodeSymbol): CodeSymbol[] {
+    return symbolsIn(this.#lookupIn([type], CONSTRUCTOR));
+  }
+
+  inherited(type: CodeSymbol, name: string): Meaning {
+    return this.#lookupIn(this.ancestors(type).slice(1), name);
+  }
+
+  /** What `super` reaches from a mixin, in the types that combine it with others. */
+  inheritedInJoins(type: CodeSymbol, name: string): CodeSymbol[] {
+    return this.#joinsBelow(type).flatMap((join) => {
+      const order = this.ancestors(join);
+      return symbolsIn(this.#lookupIn(order.slice(order.indexOf(type) + 1), name));
+    });
+  }
+
+  /** For a member declared apart from its type: a name from the types and namespaces around that type. */
+  besideType(holder: CodeSymbol, name: string): Meaning {
+    const around = holder.kind === "extension" ? this.typesOf(holder).flatMap(({ lineage }) => lineage.slice(1)) : [];
+    return firstOf(around, (symbol) => this.#evaluator.member({ kind: "symbol", symbol }, name));
+  }
+
+  /** The members of that name, of any type of this family of languages. */
+  membersNamed(name: string, like: CodeSymbol["file"]): CodeSymbol[] {
+    return cached(this.#members, name, () =>
+      this.#named(name, like).filter((symbol) => symbol.isMember && symbol.kind !== "extension"),
+    );
+  }
+
+  /** What the name reaches in the subtypes of a type. */
+  overrides(type: CodeSymbol, name: string): CodeSymbol[] {
+    return this.#overrides.get(type, name, () => {
+      const members = this.membersNamed(name, type.file);
+      const [below, beside] = [[], []] as [CodeSymbol[], CodeSymbol[]];
+      for (const member of members) {
+        const owners = this.ownersOf(member);
+        if (owners.some((owner) => this.isSubtype(type, owner))) continue;
+        (owners.some((owner) => this.isSubtype(owner, type)) ? below : beside).push(member);
+      }
+      if (beside.length === 0) return below;
+      const mixedIn = this.#joinsBelow(type).flatMap((join) => symbolsIn(this.lookup(join, name)));
+      return [...below, ...beside.filter((member) => mixedIn.includes(member))];
+    });
+  }
+
+  /** Whether one value can be of both types. */
+  areRelated(a: CodeSymbol, b: CodeSymbol): boolean {
+    return this.isSubtype(a, b) || this.isSubtype(b, a) || this.#joinsBelow(a).some((join) => this.isSubtype(join, b));
+  }
+
+  supers(symbol: CodeSymbol): CodeSymbol[] {
+    if (isType(symbol.kind)) return this.ancestors(symbol).slice(1);
+    return this.membersNamed(symbol.name, symbol.file).filter((other) => this.isOverride(symbol, other));
+  }
+
+  implementations(symbol: CodeSymbol): CodeSymbol[] {
+    if (!isType(symbol.kind))
+      return this.membersNamed(symbol.name, symbol.file).filter((other) => this.isOverride(other, symbol));
+    const [method] = this.#evaluator.rules.isStructural ? this.#methodsOf(symbol) : [];
+    const candidates = method
+      ? this.membersNamed(method.name, symbol.file).flatMap((member) => this.ownersOf(member))
+      : this.#named(DERIVED, symbol.file).flatMap((holder) => this.typesOf(holder));
+    return unique(candidates).filter((type) => type !== symbol && this.isSubtype(type, symbol));
+  }
+
+  isOverride(member: CodeSymbol, base: CodeSymbol): boolean {
+    const bases = this.ownersOf(base);
+    const isBelow = this.ownersOf(member).some((type) =>
+      bases.some((other) => type !== other && this.isSubtype(type, other)),
+    );
+    return isBelow && (!this.#evaluator.rules.hasOverloads || hasSameParameters(member, base, this.#evaluator));
+  }
+
+  #named(name: string, like: CodeSymbol["file"]): CodeSymbol[] {
+    return this.#evaluator.project
+      .symbolsNamed(name)
+      .filter(({ file }) => file.language.family === like.language.family);
+  }
+
+  #partsOf(type: CodeSymbol): Types {
+    if (!this.#evaluator.rules.hasExtensions) return [type];
+    return this.#parts.get(type, () => {
+      const extensions = this.#named(type.name, type.file).filter(({ kind }) => kind === "extension");
+      return [type, ...extensions.filter((extension) => this.typesOf(extension).includes(type))];
+    });
+  }
+
+  #bases(type: CodeSymbol): Meaning {
+    return this.#partsOf(type).flatMap(({ file, definition }) =>
+      (definition.bases ?? []).flatMap((id) => this.#evaluator.settle(this.#evaluator.denote(file, id))),
+    );
+  }
+
+  #lookupIn(types: Types, name: string): Meaning {
+    const own = (type: CodeSymbol): Meaning =>
+      across(this.#partsOf(type), ({ file, id }) => this.#evaluator.bound(file, id, name));
+    if (!this.#evaluator.rules.hasOverloads) return firstOf(types, own);
+    // A type inherits the overloads that it does not override.
+    let found = NOTHING;
+    for (const type of types) {
+      const nearer = symbolsIn(found);
+      const isHidden = (symbol: CodeSymbol): boolean =>
+        nearer.some(
+          (other) =>
+            isCallable(other.kind) === isCallable(symbol.kind) && hasSameParameters(other, symbol, this.#evaluator),
+        );
+      found = [...found, ...own(type).filter((value) => value.kind !== "symbol" || !isHidden(value.symbol))];
+    }
+    return found;
+  }
+
+  /** The subtypes that also derive from something else, and so may take a member from there. */
+  #joinsBelow(type: CodeSymbol): Types {
+    const key = this.#evaluator.rules.isStructural ? DERIVED : MULTIPLY_DERIVED;
+    return cached(this.#joins, type, () =>
+      this.#named(key, type.file).filter((join) => join !== type && isType(join.kind) && this.isSubtype(join, type)),
+    );
+  }
+
+  #methodsOf(type: CodeSymbol): CodeSymbol[] {
+    return this.ancestors(type).flatMap((ancestor) =>
+      ancestor.file.symbols().filter(({ parent, kind }) => parent === ancestor && kind === "method"),
+    );
+  }
+
+  #hasMethodsOf(type: CodeSymbol, base: CodeSymbol): boolean {
+    const required = this.#methodsOf(base);
+    const has = (method: CodeSymbol): boolean =>
+      symbolsIn(this.lookup(type, method.name)).some(
+        ({ definition }) => definition.parameters?.required === method.definition.parameters?.required,
+      );
+    return required.length > 0 && required.every(has);
+  }
+}

@@ -1,0 +1,77 @@
+import { words } from "../collections.ts";
+import { ANYTHING, type Foreign, foreign, lastSegment, type Meaning } from "./meaning.ts";
+
+/** Lists of words that describe a language's standard library. */
+export interface LibraryDescription {
+  /** The members of its common types, by type. An unknown receiver may be one of these, and not the project's. */
+  types: Readonly<Record<string, string>>;
+  /** Types that say nothing about a value. */
+  topTypes: string;
+  /** Methods of a container that give one of the things in it. */
+  elements: string;
+  /** Methods that give another container of the same things. */
+  views: string;
+  /** Methods of a map that give its values, and its pairs. */
+  values?: string;
+  pairs?: string;
+  /** Functions that can return anything. */
+  opaque?: string;
+  /** The types that a type converts to without a cast, nearest first. A listed type converts to no other listed one. */
+  conversions?: Readonly<Record<string, string>>;
+  /** Iterating over a map gives its keys, and not its pairs. */
+  iteratesKeys?: boolean;
+}
+
+/** What the linker can tell about values from outside the project. */
+export class Library {
+  readonly types: ReadonlyMap<string, ReadonlySet<string>>;
+  readonly topTypes: ReadonlySet<string>;
+  readonly #results = new Map<string, (receiver: Foreign) => Meaning>();
+  readonly #opaque: ReadonlySet<string>;
+  readonly #iteratesKeys: boolean;
+  readonly #conversions: ReadonlyMap<string, string[]>;
+
+  constructor(description: LibraryDescription) {
+    this.types = new Map(Object.entries(description.types).map(([type, members]) => [type, words(members)]));
+    this.topTypes = words(description.topTypes);
+    this.#opaque = words(description.opaque ?? "");
+    this.#iteratesKeys = description.iteratesKeys ?? false;
+    this.#conversions = new Map(
+      Object.entries(description.conversions ?? {}).map(([type, to]) => [type, [...words(to)]]),
+    );
+    const results: [string | undefined, (receiver: Foreign) => Meaning][] = [
+      [description.elements, (receiver) => this.element(receiver)],
+      [description.views, (receiver) => [receiver]],
+      [description.values, (receiver) => [foreign("list", [this.element(receiver)])]],
+      [description.pairs, ({ args }) => [foreign("list", [[foreign("tuple", args)]])]],
+    ];
+    for (const [names, result] of results) for (const name of words(names ?? "")) this.#results.set(name, result);
+  }
+
+  element({ name, args = [] }: Foreign): Meaning {
+    if (name === "tuple") return args.length ? args.flat() : ANYTHING;
+    return (/Result$/.test(name) ? args[0] : args.at(-1)) ?? ANYTHING;
+  }
+
+  item(container: Foreign): Meaning {
+    const { name, args } = container;
+    if (args?.length !== 2 || !/map|dict/i.test(name)) return this.element(container);
+    return this.#iteratesKeys ? (args[0] ?? ANYTHING) : [foreign("tuple", args)];
+  }
+
+  /** How readily one type passes for another: up to 1, negative if it cannot, and undefined if that is not known. */
+  conversion(from: string, to: string): number | undefined {
+    const position = this.#conversions.get(from)?.indexOf(to) ?? -1;
+    if (position >= 0) return 1 / (position + 2);
+    return this.#conversions.has(from) || this.#conversions.has(to) ? -1 : undefined;
+  }
+
+  resultOf({ name, receiver, args }: Foreign): Meaning {
+    const word = lastSegment(name);
+    const known = receiver && this.#results.get(word);
+    if (known) return known(receiver);
+    if (this.#opaque.has(word) || receiver?.args?.some((held) => held.some(({ kind }) => kind !== "foreign")))
+      return ANYTHING;
+    return [{ kind: "foreign", name: `${name}()`, args, isVague: true }];
+  }
+}

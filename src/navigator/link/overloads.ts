@@ -1,0 +1,89 @@
+// Telling same-named functions apart by what they take.
+import { best, prefer } from "../collections.ts";
+import { type Arguments, isCallable, isType, type Parameters } from "../facts/facts.ts";
+import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { lastSegment, type Meaning, type Value } from "./meaning.ts";
+
+export function accepts(parameters: Parameters | undefined, { count, keywords = [] }: Arguments): boolean {
+  if (!parameters) return true;
+  const { names, required, most, anyKeyword } = parameters;
+  if (!anyKeyword && keywords.some((keyword) => !names.includes(keyword))) return false;
+  return count < 0 || (count + keywords.length >= required && (most < 0 || count <= most));
+}
+
+/** The callees that can take that many arguments, where some cannot. */
+export function acceptsCount(callees: Meaning, count: number): Meaning {
+  if (callees.length < 2) return callees;
+  return prefer(
+    callees,
+    (callee) => callee.kind !== "symbol" || accepts(callee.symbol.definition.parameters, { count }),
+  );
+}
+
+function parameterTypes({ file, definition }: CodeSymbol, evaluator: Evaluator): (Value | undefined)[] {
+  return definition.parameters?.types?.map((id) => evaluator.value(file, id)[0]) ?? [];
+}
+
+function typeName(value: Value | undefined): string | undefined {
+  if (value?.kind === "foreign") return value.isVague ? undefined : lastSegment(value.name);
+  return value?.kind === "instance" ? value.symbol.name : undefined;
+}
+
+export function hasSameParameters(a: CodeSymbol, b: CodeSymbol, evaluator: Evaluator): boolean {
+  if (a.definition.parameters?.names.length !== b.definition.parameters?.names.length) return false;
+  const theirs = parameterTypes(b, evaluator).map(typeName);
+  return parameterTypes(a, evaluator)
+    .map(typeName)
+    .every((name, index) => !name || !theirs[index] || name === theirs[index]);
+}
+
+const FIT = { exact: 4, subtype: 3, convertible: 2, unknown: 1, general: 0.5, wrong: -100 };
+
+function fit(argument: Value | undefined, parameter: Value | undefined, evaluator: Evaluator): number {
+  const [given, wanted] = [typeName(argument), typeName(parameter)];
+  if (!given) return FIT.unknown;
+  if (!wanted) return FIT.general;
+  if (argument?.kind === "instance") return fitOfInstance(argument.symbol, parameter, evaluator);
+  if (parameter?.kind === "instance") return given === "null" || given === "lambda" ? FIT.unknown : FIT.wrong;
+  if (given === wanted)
+    return given === "array" ? Math.min(FIT.exact, fit(heldBy(argument), heldBy(parameter), evaluator) + 1) : FIT.exact;
+  const closeness = evaluator.rules.library.conversion(given, wanted);
+  if (closeness === undefined) return FIT.general / 2;
+  return closeness < 0 ? FIT.wrong : FIT.convertible + closeness;
+}
+
+const heldBy = (value: Value | undefined): Value | undefined =>
+  value?.kind === "foreign" ? value.args?.[0]?.[0] : undefined;
+
+function fitOfInstance(type: CodeSymbol, parameter: Value | undefined, { hierarchy }: Evaluator): number {
+  if (parameter?.kind !== "instance") return hierarchy.hasForeignBase(type) ? FIT.unknown : FIT.wrong;
+  const distance = hierarchy.ancestors(type).indexOf(parameter.symbol);
+  if (distance < 0) return FIT.wrong;
+  return distance === 0 ? FIT.exact : FIT.subtype - distance / 100;
+}
+
+/** The overloads that suit a call best. More than one means that the arguments' types did not settle it. */
+export function chooseOverloads(
+  candidates: readonly CodeSymbol[],
+  file: SourceFile,
+  call: Arguments,
+  evaluator: Evaluator,
+): CodeSymbol[] {
+  const callable = prefer(candidates, ({ kind }) => isCallable(kind) || isType(kind));
+  const able = prefer(callable, ({ definition }) => accepts(definition.parameters, call));
+  if (able.length < 2) return able;
+  const given = call.values?.map((id) => evaluator.value(file, id)[0]) ?? [];
+  return best(able, (candidate) => {
+    const wanted = parameterTypes(candidate, evaluator);
+    const isVariadic = candidate.definition.parameters?.most === -1;
+    const score = given.reduce((sum, argument, index) => {
+      const parameter = wanted[Math.min(index, wanted.length - 1)];
+      const isSpread = isVariadic && index >= wanted.length - 1 && parameter?.kind === "foreign";
+      const asElement = isSpread ? fit(argument, parameter.args?.[0]?.[0], evaluator) : FIT.wrong;
+      return sum + Math.max(asElement, fit(argument, parameter, evaluator));
+    }, 0);
+    // A variadic overload is the compiler's last resort.
+    return isVariadic ? score - 10 : score;
+  });
+}

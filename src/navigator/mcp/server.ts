@@ -1,0 +1,118 @@
+import { resolve } from "node:path";
+import { finished } from "node:stream/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { CallToolRequestSchema, type JSONRPCMessage, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { toJsonSchema } from "@valibot/to-json-schema";
+import { messageOf, UsageError } from "../../platform/errors.ts";
+import { cruxVersion } from "../../platform/installation.ts";
+import { note } from "../../platform/terminal.ts";
+import { Navigator } from "../navigator.ts";
+import { FURTHER_TOOLS, SLIM_TOOLS, type Tool, type ToolName } from "./tools.ts";
+import { ALREADY_EXPANDED, DESCRIPTIONS, expanded, ROUTING_NOTE, unknownTool } from "./wording.ts";
+
+const MAX_OPEN_PROJECTS = 4;
+const PROGRESS_INTERVAL_MS = 500;
+const EXPAND: ToolName = "scip_expand";
+
+export interface ServerOptions {
+  profile: "slim" | "full";
+}
+
+function listing(name: string, tool?: Tool) {
+  const { properties, required } = tool ? toJsonSchema(tool.schema) : { properties: {}, required: [] };
+  const inputSchema = { type: "object" as const, properties, ...(required?.length && { required }) };
+  return { name, description: DESCRIPTIONS[name as ToolName], inputSchema };
+}
+
+/** The projects that were asked about most recently. */
+class OpenProjects {
+  readonly #navigators = new Map<string, Navigator>();
+
+  open(given = "."): Navigator {
+    const root = resolve(given);
+    const navigator = this.#navigators.get(root) ?? new Navigator(root, { onWarning: note });
+    this.#navigators.delete(root);
+    this.#navigators.set(root, navigator);
+    for (const [oldRoot, old] of [...this.#navigators].slice(0, -MAX_OPEN_PROJECTS)) {
+      this.#navigators.delete(oldRoot);
+      void old.close();
+    }
+    return navigator;
+  }
+
+  async close(): Promise<void> {
+    for (const navigator of this.#navigators.values()) await navigator.close();
+  }
+}
+
+function throttled(report: (status: string, step: number) => void): (status: string) => void {
+  let [reportedAt, step] = [Number.NEGATIVE_INFINITY, 0];
+  return (status) => {
+    if (performance.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
+    reportedAt = performance.now();
+    report(status, ++step);
+  };
+}
+
+/** Scripts written for the original server leave out parts of `initialize` that the SDK insists on. */
+function withDefaults(message: JSONRPCMessage): JSONRPCMessage {
+  if (!("method" in message) || message.method !== "initialize") return message;
+  const defaults = { protocolVersion: "2024-11-05", capabilities: {}, clientInfo: { name: "unknown", version: "0" } };
+  return { ...message, params: { ...defaults, ...message.params } };
+}
+
+/** Serves the navigator on stdin and stdout until the client closes them. */
+export async function serve({ profile }: ServerOptions): Promise<void> {
+  const capabilities = { tools: { listChanged: true } };
+  const server = new Server({ name: "crux", version: cruxVersion() }, { capabilities, instructions: ROUTING_NOTE });
+  const projects = new OpenProjects();
+  let isExpanded = profile === "full";
+  const offered = (): Record<string, Tool> => ({ ...SLIM_TOOLS, ...(isExpanded && FURTHER_TOOLS) });
+
+  async function expand(): Promise<string> {
+    if (isExpanded) return ALREADY_EXPANDED;
+    isExpanded = true;
+    await server.sendToolListChanged();
+    return expanded(Object.keys(FURTHER_TOOLS));
+  }
+
+  server.setRequestHandler(ListToolsRequestSchema, () => {
+    const listed = (tools: Record<string, Tool>) => Object.entries(tools).map(([name, tool]) => listing(name, tool));
+    return { tools: [...listed(SLIM_TOOLS), listing(EXPAND), ...(isExpanded ? listed(FURTHER_TOOLS) : [])] };
+  });
+
+  server.setRequestHandler(
+    CallToolRequestSchema,
+    async ({ params: { name, arguments: args, _meta } }, { signal, sendNotification }) => {
+      const progressToken = _meta?.progressToken;
+      const onProgress = throttled((message, progress) => {
+        if (progressToken !== undefined)
+          void sendNotification({ method: "notifications/progress", params: { progressToken, progress, message } });
+      });
+      const navigatorFor = (root: string | undefined): Navigator => {
+        const navigator = projects.open(root);
+        navigator.options.onProgress = onProgress;
+        return navigator;
+      };
+      try {
+        const tool = Object.hasOwn(offered(), name) ? offered()[name] : undefined;
+        if (!tool && name !== EXPAND) throw new UsageError(unknownTool(name, Object.hasOwn(FURTHER_TOOLS, name)));
+        const text = await (tool ? tool.run(name, args, { navigatorFor, signal }) : expand());
+        return { content: [{ type: "text", text }], isError: false };
+      } catch (error) {
+        return { content: [{ type: "text", text: messageOf(error) }], isError: true };
+      }
+    },
+  );
+
+  const transport = new StdioServerTransport();
+  await server.connect(transport);
+  const receive = transport.onmessage;
+  transport.onmessage = (message) => receive?.(withDefaults(message));
+  await finished(process.stdin, { writable: false }).catch(() => {});
+  // The last requests reach their handlers a moment after the input ends, and are still answered.
+  await nextTurn();
+  await projects.close();
+}

@@ -1,0 +1,135 @@
+import * as v from "valibot";
+import { UsageError } from "../../platform/errors.ts";
+import { requireSource } from "../layout/choice.ts";
+import { impactOf, impactText } from "../layout/impact.ts";
+import {
+  deadSymbols,
+  deadText,
+  findText,
+  foundSymbols,
+  outlineOf,
+  outlineText,
+  searchText,
+} from "../layout/listings.ts";
+import { mapText } from "../layout/map.ts";
+import { callersText, definitionText, referencesText } from "../layout/narrow.ts";
+import { indexText, statusOf } from "../layout/status.ts";
+import { clamp, toolView } from "../layout/text.ts";
+import type { Navigator } from "../navigator.ts";
+import { badArguments, type DESCRIPTIONS } from "./wording.ts";
+
+const MAX_NAMES = 8;
+const MAX_DEPTH = 3;
+
+export type ToolName = keyof typeof DESCRIPTIONS;
+
+export interface ToolContext {
+  navigatorFor(root: string | undefined): Navigator;
+  signal: AbortSignal;
+}
+
+export interface Tool {
+  schema: v.GenericSchema;
+  run(name: string, args: unknown, context: ToolContext): Promise<string>;
+}
+
+const integer = v.optional(v.pipe(v.number(), v.integer()));
+const toggle = v.optional(v.boolean());
+const paged = { limit: integer, offset: integer };
+
+function tool<Entries extends v.ObjectEntries>(
+  entries: Entries,
+  answer: (
+    args: v.InferOutput<v.ObjectSchema<Entries, undefined>>,
+    navigator: Navigator,
+    context: ToolContext,
+  ) => Promise<string>,
+): Tool {
+  const schema = v.strictObject({ ...entries, project_root: v.optional(v.string()) });
+  const required = Object.keys(entries).filter((key) => entries[key]?.type !== "optional");
+  return {
+    schema,
+    run(name, given, context) {
+      // Some clients send null for an argument that they leave out.
+      const parsed = v.safeParse(
+        schema,
+        Object.fromEntries(Object.entries(given ?? {}).filter(([, value]) => value !== null)),
+      );
+      if (!parsed.success) throw new UsageError(badArguments(name, parsed.issues.map(describe).join("; "), required));
+      const args = parsed.output as Parameters<typeof answer>[0] & { project_root?: string };
+      return answer(args, context.navigatorFor(args.project_root), context);
+    },
+  };
+}
+
+function describe(issue: v.BaseIssue<unknown>): string {
+  const key = v.getDotPath(issue);
+  if (issue.type === "strict_object")
+    return issue.expected === "never" ? `${key} is not an argument` : `${key} is missing`;
+  return `${key}: ${issue.message}`;
+}
+
+export const SLIM_TOOLS = {
+  scip_index: tool({ language: v.optional(v.string()), max_file_mb: integer }, ({ max_file_mb }, navigator) => {
+    if (max_file_mb !== undefined && max_file_mb < 1) throw new UsageError("max_file_mb must be at least 1.");
+    navigator.indexer.maxFileMb = max_file_mb ?? navigator.indexer.maxFileMb;
+    return navigator.ask((graph) => {
+      requireSource(graph);
+      return indexText(statusOf(graph));
+    });
+  }),
+
+  scip_find: tool({ name: v.string(), ...paged, unreferenced: toggle }, (args, navigator) =>
+    navigator.ask((graph) =>
+      findText(foundSymbols(graph, args.name, args.unreferenced ?? false), toolView("find", args)),
+    ),
+  ),
+
+  scip_map: tool(
+    {
+      names: v.pipe(v.array(v.string()), v.minLength(1), v.maxLength(MAX_NAMES)),
+      ref_limit: integer,
+      offset: integer,
+      possible: toggle,
+    },
+    (args, navigator) =>
+      navigator.ask((graph) => mapText(graph, args.names, toolView("map", { ...args, limit: args.ref_limit }))),
+  ),
+
+  scip_outline: tool({ file: v.string(), ...paged }, (args, navigator) =>
+    navigator.ask((graph) => outlineText(outlineOf(graph, args.file), toolView("outline", args))),
+  ),
+} satisfies Partial<Record<ToolName, Tool>>;
+
+export const FURTHER_TOOLS = {
+  scip_search: tool({ query: v.string(), ...paged }, (args, navigator) =>
+    navigator.ask((graph) => searchText(foundSymbols(graph, args.query, false), toolView("find", args))),
+  ),
+
+  scip_def: tool({ name: v.string() }, ({ name }, navigator) =>
+    navigator.ask((graph) => definitionText(graph, name, toolView("find", {}))),
+  ),
+
+  scip_refs: tool({ name: v.string(), ...paged, possible: toggle }, (args, navigator) =>
+    navigator.ask((graph) => referencesText(graph, args.name, toolView("refs", args))),
+  ),
+
+  scip_callers: tool(
+    { name: v.string(), depth: integer, ...paged, possible: toggle, impact: toggle },
+    (args, navigator) =>
+      navigator.ask(async (graph) => {
+        const view = toolView("callers", args);
+        if (!args.impact) return callersText(graph, args.name, clamp(args.depth ?? 1, MAX_DEPTH), view);
+        return impactText(
+          await impactOf(graph, { names: [args.name], depth: args.depth && Math.max(1, args.depth) }, view),
+          view,
+        );
+      }),
+  ),
+
+  scip_dead: tool({ path_prefix: v.optional(v.string()), ...paged, exports_only: toggle }, (args, navigator) =>
+    navigator.ask((graph) =>
+      deadText(deadSymbols(graph, args.path_prefix ?? "", args.exports_only ?? true), toolView("dead", args)),
+    ),
+  ),
+} satisfies Partial<Record<ToolName, Tool>>;

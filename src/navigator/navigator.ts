@@ -1,0 +1,90 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { messageOf, UsageError } from "../platform/errors.ts";
+import { ifExists } from "../platform/files.ts";
+import { realPath } from "../platform/paths.ts";
+import type { Family } from "./languages/registry.ts";
+import type { Resolver } from "./link/resolver.ts";
+import { CodeGraph } from "./query/code-graph.ts";
+import { Indexer, type ProgressListener } from "./store/indexer.ts";
+
+/** The cache is written once questions pause, so that no answer waits for the disk. */
+const SAVE_DELAY_MS = 500;
+
+export interface NavigatorOptions {
+  onProgress?: ProgressListener | undefined;
+  onWarning?: ((message: string) => void) | undefined;
+}
+
+/** One project, kept fresh: every question first notices what has changed on disk. */
+export class Navigator {
+  readonly indexer: Indexer;
+  readonly options: NavigatorOptions;
+  readonly #resolvers = new Map<Family, Resolver>();
+  #graph: CodeGraph | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #saveTimer: NodeJS.Timeout | undefined;
+  #hasWarned = false;
+
+  constructor(root: string, options: NavigatorOptions = {}) {
+    if (!ifExists(() => statSync(root))?.isDirectory())
+      throw new UsageError(`${root} is not a folder. Give the project's root.`);
+    this.indexer = new Indexer(realPath(resolve(root)));
+    this.options = options;
+  }
+
+  /** Questions are answered one at a time, so that none sees the project change under it. */
+  ask<T>(question: (graph: CodeGraph) => T | Promise<T>): Promise<T> {
+    const answer = this.#queue.then(async () => {
+      try {
+        return await question(await this.#currentGraph());
+      } catch (error) {
+        // The compiler's process may have died, and the next question should start a new one.
+        if (!(error instanceof UsageError)) this.#discardResolvers();
+        throw error;
+      } finally {
+        clearTimeout(this.#saveTimer);
+        if (this.indexer.hasUnsavedFacts) this.#saveTimer = setTimeout(() => this.save(), SAVE_DELAY_MS).unref();
+      }
+    });
+    this.#queue = answer.catch(() => {});
+    return answer;
+  }
+
+  save(): void {
+    try {
+      this.indexer.save();
+    } catch (error) {
+      const cause = `The index could not be saved (${messageOf(error)}), so the next run will build it again.`;
+      if (!this.#hasWarned) this.options.onWarning?.(`${cause} Set CRUX_INDEX_FOLDER to a folder that can be written.`);
+      this.#hasWarned = true;
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#queue;
+    clearTimeout(this.#saveTimer);
+    this.save();
+    this.#discardResolvers();
+  }
+
+  #discardResolvers(): void {
+    const resolvers = [...this.#resolvers.values()];
+    this.#resolvers.clear();
+    this.#graph = undefined;
+    for (const resolver of resolvers) resolver.close();
+  }
+
+  async #currentGraph(): Promise<CodeGraph> {
+    const { project } = this.indexer;
+    const changes = await this.indexer.refresh(this.options.onProgress);
+    if (this.#graph && changes.paths.length === 0 && !changes.isLayoutChanged) return this.#graph;
+    for (const resolver of this.#resolvers.values()) resolver.update(changes);
+    for (const { language } of project.files.values()) {
+      if (!this.#resolvers.has(language.family))
+        this.#resolvers.set(language.family, await language.family.loadResolver(project));
+    }
+    this.#graph = new CodeGraph(project, this.#resolvers);
+    return this.#graph;
+  }
+}

@@ -1,0 +1,41 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { CruxError, messageOf } from "../platform/errors.ts";
+import { impactOf, impactText } from "./layout/impact.ts";
+import { findText, foundSymbols, outlineOf, outlineText } from "./layout/listings.ts";
+import { mapText } from "./layout/map.ts";
+import { toolView } from "./layout/text.ts";
+import { Navigator } from "./navigator.ts";
+import type { CodeGraph } from "./query/code-graph.ts";
+import type { Question, Reply, SessionOptions } from "./session.ts";
+
+const { root, findName } = workerData as SessionOptions;
+let navigator: Navigator | undefined;
+
+async function answer(graph: CodeGraph, question: Question): Promise<string> {
+  const view = toolView(question.ask, question, findName);
+  switch (question.ask) {
+    case "map":
+      return mapText(graph, question.names, view);
+    case "find":
+      return findText(foundSymbols(graph, question.name, false), view);
+    case "outline":
+      return outlineText(outlineOf(graph, question.file), view);
+    case "impact":
+      return impactText(await impactOf(graph, question, view), view);
+  }
+}
+
+async function replyTo(message: Question | "close"): Promise<Reply> {
+  try {
+    if (message === "close") {
+      await navigator?.close();
+      return { text: "" };
+    }
+    navigator ??= new Navigator(root);
+    return { text: await navigator.ask((graph) => answer(graph, message)) };
+  } catch (error) {
+    return { error: messageOf(error), exitCode: error instanceof CruxError ? error.exitCode : 1 };
+  }
+}
+
+parentPort?.on("message", async (message: Question | "close") => parentPort?.postMessage(await replyTo(message)));

@@ -1,0 +1,29 @@
+import { compareText, groupBy } from "../collections.ts";
+import { isCallable, isType } from "../facts/facts.ts";
+import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
+import type { Reference } from "./code-graph.ts";
+
+export interface Caller {
+  /** Undefined for a file's top level. */
+  symbol: CodeSymbol | undefined;
+  file: SourceFile;
+  count: number;
+}
+
+/** A function's callers also include those that pass it on; a class's are those that construct it. */
+export function isUseBy(symbol: Pick<CodeSymbol, "kind">, { role }: Reference): boolean {
+  if (isType(symbol.kind)) return role === "call";
+  return isCallable(symbol.kind) ? role === "call" || role === "read" : role !== "import";
+}
+
+/** The functions around some references, those with the most first. */
+export function callersOf(symbol: Pick<CodeSymbol, "kind">, references: readonly Reference[]): Caller[] {
+  const uses = references.filter((reference) => isUseBy(symbol, reference));
+  const callers = [...groupBy(uses, ({ owner, file }) => owner?.enclosingFunction ?? file)].map(([key, { length }]) =>
+    "definition" in key
+      ? { symbol: key, file: key.file, count: length }
+      : { symbol: undefined, file: key, count: length },
+  );
+  const lineOf = (caller: Caller): number => caller.symbol?.definition.line ?? 0;
+  return callers.sort((a, b) => b.count - a.count || compareText(a.file.path, b.file.path) || lineOf(a) - lineOf(b));
+}

@@ -1,0 +1,175 @@
+import { cached, compareText, unique } from "../collections.ts";
+import { isType, type Role, type Site } from "../facts/facts.ts";
+import { Lines } from "../facts/lines.ts";
+import type { Family } from "../languages/registry.ts";
+import type { Confidence, Dependency, Resolution, Resolver } from "../link/resolver.ts";
+import type { Project } from "../store/project.ts";
+import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
+
+export interface Reference {
+  file: SourceFile;
+  line: number;
+  column: number;
+  role: Role;
+  confidence: Confidence;
+  /** The innermost definition around it. */
+  owner: CodeSymbol | undefined;
+  /** Whether a SCIP index, and not the language's own resolver, said so. */
+  isPrecise: boolean;
+}
+
+export const isFirm = ({ confidence }: Reference): boolean => confidence !== "possible";
+
+const STRENGTH: Record<Confidence, number> = { certain: 2, likely: 1, possible: 0 };
+
+/** Who refers to what, in the project as it is at one moment. Every query reads this, and none changes it. */
+export class CodeGraph {
+  readonly project: Project;
+  readonly #resolvers: ReadonlyMap<Family, Resolver>;
+  readonly #references = new Map<CodeSymbol, Reference[]>();
+  readonly #byTarget = new Map<string, NameUses>();
+  readonly #lines = new Map<SourceFile, Lines>();
+
+  constructor(project: Project, resolvers: ReadonlyMap<Family, Resolver>) {
+    this.project = project;
+    this.#resolvers = resolvers;
+  }
+
+  get hasPreciseIndex(): boolean {
+    return [...this.#resolvers.values()].some(({ isPrecise }) => isPrecise);
+  }
+
+  /** Whether it is a symbol in its own right, and not a grouping or a declaration of one defined elsewhere. */
+  isListed(symbol: CodeSymbol): boolean {
+    return symbol.kind !== "extension" && this.canonical(symbol) === symbol;
+  }
+
+  canonical(symbol: CodeSymbol): CodeSymbol {
+    return this.#resolverOf(symbol.file)?.canonical?.(symbol) ?? symbol;
+  }
+
+  symbolsNamed(name: string): CodeSymbol[] {
+    return this.project.symbolsNamed(name).filter((symbol) => symbol.name === name && this.isListed(symbol));
+  }
+
+  supers(symbol: CodeSymbol): readonly CodeSymbol[] {
+    return this.#resolverOf(symbol.file)?.supers(symbol) ?? [];
+  }
+
+  implementations(symbol: CodeSymbol): readonly CodeSymbol[] {
+    return this.#resolverOf(symbol.file)?.implementations(symbol) ?? [];
+  }
+
+  resolve(file: SourceFile, name: string): readonly Resolution[] {
+    return this.#resolverOf(file)?.resolve(file, name) ?? [];
+  }
+
+  /** Every site that refers to the symbol, at any confidence, by path and position. */
+  references(symbol: CodeSymbol): readonly Reference[] {
+    return cached(this.#references, symbol, () => {
+      const found = [...this.#search(symbol), ...this.#constructions(symbol)];
+      found.sort((a, b) => byPosition(a, b) || STRENGTH[b.confidence] - STRENGTH[a.confidence]);
+      return found.filter(
+        (reference, index) => index === 0 || byPosition(reference, found[index - 1] ?? reference) !== 0,
+      );
+    });
+  }
+
+  async findDependencies(name: string): Promise<(Dependency & { references: Reference[] })[]> {
+    const found = await Promise.all([...this.#resolvers.values()].map((resolver) => resolver.findDependencies(name)));
+    return found.flat().map((dependency) => {
+      const references = dependency.uses.flatMap(({ file, name: key, position }) => {
+        const site = file.facts.sites(key)[position];
+        return site ? [referenceAt({ file, site }, "certain")] : [];
+      });
+      return { ...dependency, references: references.sort(byPosition) };
+    });
+  }
+
+  sourceLine(file: SourceFile, line: number): string {
+    return cached(this.#lines, file, () => new Lines(this.project.read(file.path))).text(line);
+  }
+
+  #resolverOf(file: SourceFile): Resolver | undefined {
+    return this.#resolvers.get(file.language.family);
+  }
+
+  /** Follows the symbol through every name that it is given. */
+  #search(symbol: CodeSymbol): Reference[] {
+    const { name, alias } = symbol.definition;
+    const names = new Set([
+      name,
+      alias ?? name,
+      ...(symbol.kind === "constructor" && symbol.parent ? [symbol.parent.name] : []),
+    ]);
+    const found: Reference[] = [];
+    for (const current of names) {
+      const uses = this.#usesOf(current, symbol.file.language.family);
+      for (const use of uses.firm.get(symbol) ?? []) {
+        found.push(referenceAt(use, use.resolution?.targets.get(symbol) ?? "certain"));
+        if (use.site.alias) names.add(use.site.alias);
+      }
+    }
+    for (const [resolution, uses] of this.#usesOf(name, symbol.file.language.family).open) {
+      if (resolution.targets.has(symbol) || !resolution.mayBe?.(symbol)) continue;
+      for (const use of uses) found.push(referenceAt(use, "possible"));
+    }
+    return found;
+  }
+
+  /** Constructing a class calls its constructor, or the one that it inherits. */
+  #constructions(symbol: CodeSymbol): Reference[] {
+    const { parent, name } = symbol;
+    if (symbol.kind !== "constructor" || !parent || !isType(parent.kind) || parent.name === name) return [];
+    const hasOwn = (type: CodeSymbol): boolean => type.file.symbolsNamed(name).some((member) => member.parent === type);
+    const heirs = this.implementations(parent).filter((type) => [type, ...this.supers(type)].find(hasOwn) === parent);
+    return unique([parent, ...heirs]).flatMap((type) => this.references(type).filter(({ role }) => role === "call"));
+  }
+
+  /** Resolves every site of one name once, however many symbols share that name. */
+  #usesOf(name: string, family: Family): NameUses {
+    return cached(this.#byTarget, `${family.name} ${name}`, () => {
+      const uses: NameUses = { firm: new Map(), open: new Map() };
+      for (const file of this.project.filesMentioning(name)) {
+        if (file.language.family !== family) continue;
+        const resolutions = this.resolve(file, name);
+        for (const [position, site] of file.facts.sites(name).entries()) {
+          const use = { file, site, resolution: resolutions[position] };
+          for (const target of use.resolution?.targets.keys() ?? []) cached(uses.firm, target, () => []).push(use);
+          if (use.resolution?.mayBe) cached(uses.open, use.resolution, () => []).push(use);
+        }
+      }
+      return uses;
+    });
+  }
+}
+
+interface Use {
+  file: SourceFile;
+  site: Site;
+  resolution?: Resolution | undefined;
+}
+
+interface NameUses {
+  firm: Map<CodeSymbol, Use[]>;
+  open: Map<Resolution, Use[]>;
+}
+
+function referenceAt(
+  { file, site: { line, column, role, owner }, resolution }: Use,
+  confidence: Confidence,
+): Reference {
+  return {
+    file,
+    line,
+    column,
+    role,
+    confidence,
+    owner: file.symbolOrNone(owner),
+    isPrecise: resolution?.isPrecise ?? false,
+  };
+}
+
+function byPosition(a: Reference, b: Reference): number {
+  return (a.file === b.file ? 0 : compareText(a.file.path, b.file.path)) || a.line - b.line || a.column - b.column;
+}

@@ -1,0 +1,73 @@
+import { cached, unique } from "../collections.ts";
+import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
+import { type CodeGraph, isFirm } from "./code-graph.ts";
+
+export interface Impact {
+  /** What uses the changed symbols, nearest first. Depth 1 is a direct use. */
+  symbols: { symbol: CodeSymbol; depth: number }[];
+  /** Test files, nearest first, each with the tests in it that are known by name. */
+  tests: Map<SourceFile, CodeSymbol[]>;
+  /** How many `possible` uses of the changed symbols were not followed. */
+  possible: number;
+  /** Whether there was nothing left to follow at the last depth. */
+  isComplete: boolean;
+}
+
+/** A local function is part of the one around it. */
+function unitOf(symbol: CodeSymbol | undefined): CodeSymbol | undefined {
+  const unit = symbol?.lineage.findLast((outer) => outer.enclosingFunction === outer) ?? symbol;
+  return unit?.kind === "extension" || unit?.kind === "module" ? undefined : unit;
+}
+
+const isTest = (symbol: CodeSymbol): boolean =>
+  symbol.definition.isTest === true && (symbol.file.isTest || symbol.file.language.name !== "python");
+
+/** Follows uses outward from the changed symbols, breadth first. */
+export function traceImpact(
+  graph: CodeGraph,
+  changed: readonly CodeSymbol[],
+  options: { depth: number; possible: boolean },
+): Impact {
+  const impact: Impact = { symbols: [], tests: new Map(), possible: 0, isComplete: true };
+  const seen = new Set(changed);
+  const noteTest = (file: SourceFile, symbol: CodeSymbol | undefined): void => {
+    if (symbol && isTest(symbol)) cached(impact.tests, file, () => []).push(symbol);
+    else if (file.isTest) cached(impact.tests, file, () => []);
+  };
+  for (const symbol of changed) noteTest(symbol.file, symbol);
+
+  let frontier = changed;
+  for (let depth = 1; depth <= options.depth && frontier.length; depth++) {
+    const uses = frontier.flatMap((symbol) => graph.references(symbol)).filter(({ role }) => role !== "import");
+    if (depth === 1 && !options.possible) impact.possible = uses.filter((use) => !isFirm(use)).length;
+    const followed = options.possible ? uses : uses.filter(isFirm);
+    for (const { file } of followed) noteTest(file, undefined);
+    const reached = unique(followed.flatMap(({ owner }) => unitOf(owner) ?? [])).filter((unit) => !seen.has(unit));
+    for (const unit of reached) {
+      seen.add(unit);
+      noteTest(unit.file, unit);
+    }
+    const next = reached.filter((unit) => !isTest(unit));
+    for (const symbol of next.filter(({ file }) => !file.isTest)) impact.symbols.push({ symbol, depth });
+    frontier = next;
+  }
+  return { ...impact, isComplete: frontier.length === 0 };
+}
+
+/** The innermost symbols that some lines lie in. */
+export function symbolsCovering(
+  file: SourceFile,
+  ranges: readonly (readonly [first: number, last: number])[],
+): CodeSymbol[] {
+  const symbols = file.symbols();
+  const found = new Set<CodeSymbol>();
+  for (const [first, last] of ranges) {
+    const touched = symbols.filter(({ definition }) => definition.firstLine <= last && definition.lastLine >= first);
+    for (const symbol of touched) {
+      const isHeadTouched = symbol.definition.line >= first && symbol.definition.line <= last;
+      const unit = isHeadTouched || !touched.some(({ parent }) => parent === symbol) ? unitOf(symbol) : undefined;
+      if (unit) found.add(unit);
+    }
+  }
+  return [...found];
+}

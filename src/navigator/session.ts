@@ -1,0 +1,84 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { CruxError } from "../platform/errors.ts";
+import { workerPath } from "../platform/installation.ts";
+
+export interface Paging {
+  limit?: number | undefined;
+  offset?: number | undefined;
+  /** Include the sites whose receiver is unknown. */
+  possible?: boolean | undefined;
+}
+
+export type Question = Paging &
+  (
+    | { ask: "map"; names: readonly string[] }
+    | { ask: "find"; name: string }
+    | { ask: "outline"; file: string }
+    /** With no names, the impact of the uncommitted changes. */
+    | { ask: "impact"; names: readonly string[]; depth?: number | undefined }
+  );
+
+export type Reply = { text: string } | { error: string; exitCode: number };
+
+export interface SessionOptions {
+  root: string;
+  /** What answers call the search, when they suggest one. */
+  findName: string;
+}
+
+export interface NavigatorSession {
+  /** The same text as over MCP. Rejects with a `CruxError` whose message is fit for the model. */
+  ask(question: Question, signal?: AbortSignal): Promise<string>;
+  close(): Promise<void>;
+}
+
+/**
+ * A navigator on a thread of its own, so that a long question neither freezes the terminal nor outlasts an abort. It
+ * starts with the first question, prints nothing, and does not keep the process alive between questions.
+ */
+export function openNavigator(root: string, findName = "find"): NavigatorSession {
+  let worker: Worker | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function stop(): Promise<void> {
+    const stopped = worker;
+    worker = undefined;
+    await stopped?.terminate();
+  }
+
+  async function send(message: Question | "close", signal?: AbortSignal): Promise<Reply> {
+    signal?.throwIfAborted();
+    const workerData: SessionOptions = { root, findName };
+    worker ??= new Worker(workerPath("navigator"), { workerData, execArgv: [] });
+    worker.ref();
+    worker.postMessage(message);
+    try {
+      return ((await once(worker, "message", signal && { signal })) as [Reply])[0];
+    } catch (error) {
+      void stop();
+      throw error;
+    } finally {
+      worker?.unref();
+    }
+  }
+
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = queue.then(work);
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  return {
+    async ask(question, signal) {
+      const reply = await inTurn(() => send(question, signal));
+      if ("error" in reply) throw new CruxError(reply.error, { exitCode: reply.exitCode });
+      return reply.text;
+    },
+    close: () =>
+      inTurn(async () => {
+        if (worker) await send("close");
+        await stop();
+      }),
+  };
+}

@@ -1,0 +1,39 @@
+import { messageOf } from "../../platform/errors.ts";
+import { decodeText } from "../../platform/files.ts";
+import { cached } from "../collections.ts";
+import { emptyFacts } from "../facts/builder.ts";
+import { encodeFacts } from "../facts/stored-facts.ts";
+import type { Extractor } from "../facts/walker.ts";
+import { type Language, languageOf } from "../languages/registry.ts";
+import { reasonToSkipSource } from "./skipping.ts";
+
+export interface Source {
+  path: string;
+  content: Uint8Array;
+}
+
+export interface Extracted {
+  path: string;
+  facts: Uint8Array;
+  /** A failure may be the machine's and not the file's, so it is not cached. */
+  hasFailed?: boolean;
+}
+
+const extractors = new Map<Language, Promise<Extractor>>();
+
+export const extractorFor = (language: Language): Promise<Extractor> =>
+  cached(extractors, language, async () => (await language.load()).loadExtractor());
+
+export async function extract({ path, content }: Source): Promise<Extracted> {
+  const language = languageOf(path);
+  const source = decodeText(content);
+  const skipped = reasonToSkipSource(path, source);
+  if (!language || skipped) return { path, facts: encodeFacts(emptyFacts({ skipped })) };
+  const extractor = await extractorFor(language);
+  try {
+    return { path, facts: encodeFacts(extractor(source, path)) };
+  } catch (error) {
+    const facts = encodeFacts(emptyFacts({ skipped: `could not be parsed (${messageOf(error)})` }));
+    return { path, facts, hasFailed: true };
+  }
+}

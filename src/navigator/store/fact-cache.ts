@@ -1,0 +1,118 @@
+import { createHash, randomUUID } from "node:crypto";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { writeAtomically } from "../../platform/files.ts";
+import { cruxVersion, workerPath } from "../../platform/installation.ts";
+import { cacheFolder, workspaceKey } from "../../platform/paths.ts";
+import { decodePack, encodePack } from "./pack.ts";
+import { type Stamp, stampOf } from "./stamp.ts";
+
+const MAX_PACKS = 24;
+/** Facts of other branches are kept until they outweigh the current ones by this much. */
+const SPARE_BYTES = 64 * 1024 * 1024;
+const OTHER_VERSIONS_KEPT_MS = 7 * 24 * 3600 * 1000;
+
+/** The content key that each path had when it had that stamp. */
+export type KnownFiles = Map<string, readonly [key: string, stamp: Stamp]>;
+
+export function indexFolder(root: string): string {
+  const chosen = process.env.CRUX_INDEX_FOLDER;
+  return chosen ? resolve(chosen) : join(cacheFolder(), "navigator", workspaceKey(root));
+}
+
+/** Facts depend on the code that extracts them, and the worker's bundle names all of that code by its hash. */
+function extractorVersion(): string {
+  return createHash("sha1")
+    .update(cruxVersion())
+    .update(readFileSync(workerPath("extract")))
+    .digest("hex")
+    .slice(0, 10);
+}
+
+function attempt<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Encoded facts by content key. Processes share the folder with no lock: each only adds whole packs, and anything
+ * missing or damaged is simply extracted again.
+ */
+export class FactCache {
+  readonly folder: string;
+  readonly #version = extractorVersion();
+  readonly #stampsFile: string;
+  readonly #packs = new Set<string>();
+  /** Oldest first. */
+  readonly #records = new Map<string, Buffer>();
+  readonly #unsaved = new Map<string, Buffer>();
+
+  constructor(root: string) {
+    this.folder = indexFolder(root);
+    this.#stampsFile = join(this.folder, `${workspaceKey(root)}.stamps`);
+    for (const name of this.#packNames().filter((name) => name.startsWith(this.#version))) {
+      const records = attempt(() => decodePack(readFileSync(join(this.folder, name))));
+      for (const [key, bytes] of records ?? []) this.#records.set(key, bytes);
+      if (records) this.#packs.add(name);
+      else this.#remove(name);
+    }
+  }
+
+  get(key: string): Buffer | undefined {
+    return this.#records.get(key);
+  }
+
+  add(key: string, bytes: Buffer): void {
+    this.#records.set(key, bytes);
+    this.#unsaved.set(key, bytes);
+  }
+
+  readKnownFiles(): KnownFiles {
+    const stamps = attempt(() => decodePack(readFileSync(this.#stampsFile)))?.get(this.#version);
+    return new Map(stamps && JSON.parse(stamps.toString()));
+  }
+
+  save(files: KnownFiles, keysInUse: ReadonlySet<string>): void {
+    if (this.#unsaved.size > 0) {
+      const mustCompact = this.#evict(keysInUse) || this.#packs.size >= MAX_PACKS;
+      const replaced = mustCompact ? [...this.#packs] : [];
+      const name = `${this.#version}-${Date.now().toString(36)}-${randomUUID().slice(0, 8)}.pack`;
+      writeAtomically(join(this.folder, name), encodePack(mustCompact ? this.#records : this.#unsaved));
+      this.#packs.add(name);
+      this.#unsaved.clear();
+      for (const old of [...replaced, ...this.#abandonedPacks()]) this.#remove(old);
+    }
+    writeAtomically(this.#stampsFile, encodePack([[this.#version, Buffer.from(JSON.stringify([...files]))]]));
+  }
+
+  /** Drops the oldest unused records when there are too many, and says whether it did. */
+  #evict(keysInUse: ReadonlySet<string>): boolean {
+    let excess = -SPARE_BYTES;
+    for (const [key, { length }] of this.#records) excess += keysInUse.has(key) ? -length : length;
+    if (excess <= 0) return false;
+    for (const [key, { length }] of this.#records) {
+      if (keysInUse.has(key) || excess < -SPARE_BYTES / 2) continue;
+      this.#records.delete(key);
+      excess -= length;
+    }
+    return true;
+  }
+
+  #packNames(): string[] {
+    const names = attempt(() => readdirSync(this.folder)) ?? [];
+    return names.filter((name) => /^[0-9a-f]{10}-\w+-\w+\.pack$/.test(name)).sort();
+  }
+
+  #abandonedPacks(): string[] {
+    const age = (name: string): number => Date.now() - (stampOf(join(this.folder, name))?.[1] ?? 0);
+    return this.#packNames().filter((name) => !name.startsWith(this.#version) && age(name) > OTHER_VERSIONS_KEPT_MS);
+  }
+
+  #remove(name: string): void {
+    this.#packs.delete(name);
+    attempt(() => rmSync(join(this.folder, name)));
+  }
+}

@@ -1,0 +1,150 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { messageOf } from "../../platform/errors.ts";
+import { grouped } from "../../platform/format.ts";
+import { StoredFacts } from "../facts/stored-facts.ts";
+import { extensionOf, languageOf } from "../languages/registry.ts";
+import type { Source } from "./extraction.ts";
+import { FactCache, type KnownFiles } from "./fact-cache.ts";
+import { Project } from "./project.ts";
+import { DEFAULT_MAX_FILE_MB } from "./skipping.ts";
+import { SourceFile } from "./source-file.ts";
+import { type Skipped, SourceTree } from "./source-tree.ts";
+import { type Stamp, sameStamp, settled, stampOf } from "./stamp.ts";
+
+/** Content is read this much at a time, so that memory does not grow with the project. */
+const BYTES_PER_ROUND = 64 * 1024 * 1024;
+
+export interface Changes {
+  /** Files that were added, edited or removed. */
+  paths: string[];
+  /** Whether the list of files or a manifest changed, and with it possibly the meaning of any import. */
+  isLayoutChanged: boolean;
+}
+
+export type ProgressListener = (status: string) => void;
+
+/** How a file is parsed depends on its extension, so that is part of the key. */
+export const contentKey = (path: string, content: Uint8Array): string =>
+  createHash("sha1")
+    .update(`${extensionOf(path)}\0`)
+    .update(content)
+    .digest("base64url");
+
+/** Keeps a project's facts in step with the disk. */
+export class Indexer {
+  readonly project: Project;
+  readonly cache: FactCache;
+  maxFileMb = DEFAULT_MAX_FILE_MB;
+  /** How many files the latest refresh had to parse. */
+  parsedCount = 0;
+  readonly #tree: SourceTree;
+  readonly #known: KnownFiles;
+  #manifestStamps = "";
+  #isDirty = false;
+  /** Kept until a refresh completes, so that one that fails midway loses nothing. */
+  #changes: Changes = { paths: [], isLayoutChanged: false };
+
+  constructor(root: string) {
+    this.project = new Project(root);
+    this.cache = new FactCache(root);
+    this.#tree = new SourceTree(root);
+    this.#known = this.cache.readKnownFiles();
+  }
+
+  async refresh(onProgress?: ProgressListener): Promise<Changes> {
+    const { project } = this;
+    const { sources, manifests, skipped } = this.#tree.list();
+    const present = new Set<string>();
+    let pending: (Source & { key: string })[] = [];
+    let pendingBytes = 0;
+    this.parsedCount = 0;
+    for (const [position, path] of sources.entries()) {
+      const outcome = this.#examine(path);
+      if (outcome && "reason" in outcome) skipped.push(outcome);
+      else present.add(path);
+      if (outcome && "content" in outcome) {
+        pending.push(outcome);
+        pendingBytes += outcome.content.length;
+      }
+      if (pendingBytes < BYTES_PER_ROUND && position < sources.length - 1) continue;
+      const before = position + 1 - pending.length;
+      await this.#parse(pending, (done) =>
+        onProgress?.(`Indexing: ${grouped(before + done)} of ${grouped(sources.length)} files`),
+      );
+      [pending, pendingBytes] = [[], 0];
+    }
+    for (const path of project.files.keys()) if (!present.has(path)) this.#replace(path, undefined);
+
+    const stamps = manifests.map((path) => `${path} ${stampOf(`${project.root}/${path}`)}`).join("\n");
+    const changes = this.#changes;
+    changes.isLayoutChanged ||= stamps !== this.#manifestStamps;
+    this.#manifestStamps = stamps;
+    this.#changes = { paths: [], isLayoutChanged: false };
+    Object.assign(project, { manifests, skipped });
+    return changes;
+  }
+
+  get hasUnsavedFacts(): boolean {
+    return this.#isDirty;
+  }
+
+  save(): void {
+    if (!this.#isDirty) return;
+    this.#isDirty = false;
+    const { files } = this.project;
+    const known = new Map([...this.#known].filter(([path]) => files.has(path)));
+    this.cache.save(known, new Set([...files.values()].map(({ key }) => key)));
+  }
+
+  /** Brings one file up to date if its facts are at hand. Otherwise gives its content, or why it is skipped. */
+  #examine(path: string): (Source & { key: string }) | Skipped | undefined {
+    const absolute = `${this.project.root}/${path}`;
+    const stamp = stampOf(absolute);
+    if (stamp && stamp[0] > this.maxFileMb * 2 ** 20) return { path, reason: `over ${this.maxFileMb} MB` };
+    const known = this.#known.get(path);
+    if (known && sameStamp(known[1], stamp) && this.#adopt(path, known[0])) return undefined;
+    try {
+      const content = readFileSync(absolute);
+      const key = contentKey(path, content);
+      this.#remember(path, key, settled(stamp));
+      return this.#adopt(path, key) ? undefined : { path, content, key };
+    } catch (error) {
+      return { path, reason: `unreadable (${messageOf(error).replace(/^.*: /, "")})` };
+    }
+  }
+
+  #remember(path: string, key: string, stamp: Stamp | undefined): void {
+    if (stamp) this.#known.set(path, [key, stamp]);
+    else this.#known.delete(path);
+    this.#isDirty ||= stamp !== undefined;
+  }
+
+  #adopt(path: string, key: string, bytes?: Buffer): boolean {
+    if (this.project.files.get(path)?.key === key) return true;
+    const [facts, language] = [bytes ?? this.cache.get(key), languageOf(path)];
+    if (facts && language) this.#replace(path, new SourceFile(path, language, key, new StoredFacts(facts)));
+    return facts !== undefined;
+  }
+
+  #replace(path: string, file: SourceFile | undefined): void {
+    this.#changes.paths.push(path);
+    this.#changes.isLayoutChanged ||= !file || !this.project.files.has(path);
+    this.project.replace(path, file);
+  }
+
+  async #parse(sources: readonly (Source & { key: string })[], onProgress: (done: number) => void): Promise<void> {
+    if (sources.length === 0) return;
+    const keys = new Map(sources.map(({ path, key }) => [path, key]));
+    const { extractAll } = await import("./extraction-pool.ts");
+    let done = 0;
+    await extractAll(sources, ({ path, facts, hasFailed }) => {
+      const [key, bytes] = [keys.get(path) ?? "", Buffer.from(facts.buffer, facts.byteOffset, facts.length)];
+      if (!hasFailed) this.cache.add(key, bytes);
+      this.#adopt(path, key, bytes);
+      this.#isDirty = true;
+      this.parsedCount += 1;
+      onProgress(++done);
+    });
+  }
+}

@@ -1,0 +1,34 @@
+// What is left out of the index, and why.
+import { words } from "../collections.ts";
+
+export const DEFAULT_MAX_FILE_MB = 4;
+const MINIFIED_LINE_LENGTH = 400;
+
+/** Tool state, which nobody expects to be searched and which is not worth reporting. */
+const HOUSEKEEPING = words(`.git .hg .svn .jj __pycache__ .mypy_cache .pytest_cache .ruff_cache .idea .gradle .cache
+  .scip-nav .dart_tool .turbo .yarn`);
+const DEPENDENCIES = words("node_modules bower_components site-packages dist-packages __pypackages__ .tox .nox .eggs");
+const VENDORED = words("vendor _vendor vendored third_party third-party thirdparty 3rdparty");
+const BUILD_OUTPUT = words(".next .nuxt .svelte-kit .output");
+
+export const isHousekeeping = (name: string): boolean => HOUSEKEEPING.has(name);
+
+export function reasonToSkipFolder(name: string): string | undefined {
+  if (DEPENDENCIES.has(name)) return "installed dependencies";
+  if (VENDORED.has(name)) return "vendored";
+  return BUILD_OUTPUT.has(name) ? "build output" : undefined;
+}
+
+/** Some folders can have any name, and are known by a file in them. */
+export function reasonToSkipFolderHolding(entry: string): string | undefined {
+  if (entry === "pyvenv.cfg" || entry === "conda-meta") return "virtual environment";
+  return entry === "CACHEDIR.TAG" || entry === "CMakeCache.txt" ? "build output" : undefined;
+}
+
+export function reasonToSkipSource(path: string, source: string): string | undefined {
+  if (source.includes("\0")) return "not text";
+  if (!/\.[cm]?js$/.test(path) || source.length < 10 * MINIFIED_LINE_LENGTH) return undefined;
+  return source.length / source.split("\n").length > MINIFIED_LINE_LENGTH ? "minified" : undefined;
+}
+
+export const isMinifiedName = (name: string): boolean => /[.-]min\.[cm]?js$/.test(name);

@@ -1,0 +1,110 @@
+import { type Definition, type DefinitionId, isCallable, isType, type Kind, TOP } from "../facts/facts.ts";
+import type { StoredFacts } from "../facts/stored-facts.ts";
+import type { Language } from "../languages/registry.ts";
+
+const TEST_PATH =
+  /(^|\/)(tests?|__tests__|specs?|testing|testdata)\/|(^|\/)(test_[^/]*|conftest|tests?)\.\w+$|[._](test|spec)\.\w+$|Tests?\.\w+$/;
+
+/** One version of one file. An edit makes a new object, so whatever is derived from this one stays true of it. */
+export class SourceFile {
+  readonly path: string;
+  readonly language: Language;
+  /** Names its content. */
+  readonly key: string;
+  readonly facts: StoredFacts;
+  readonly #symbols: CodeSymbol[] = [];
+  #isTest: boolean | undefined;
+
+  constructor(path: string, language: Language, key: string, facts: StoredFacts) {
+    this.path = path;
+    this.language = language;
+    this.key = key;
+    this.facts = facts;
+  }
+
+  get isTest(): boolean {
+    this.#isTest ??= TEST_PATH.test(this.path);
+    return this.#isTest;
+  }
+
+  get folder(): string {
+    return folderOf(this.path);
+  }
+
+  /** The same object every time, so symbols are compared by identity. */
+  symbol(id: DefinitionId): CodeSymbol {
+    this.#symbols[id] ??= new CodeSymbol(this, id);
+    return this.#symbols[id];
+  }
+
+  symbolOrNone(id: DefinitionId): CodeSymbol | undefined {
+    return id === TOP ? undefined : this.symbol(id);
+  }
+
+  symbols(): CodeSymbol[] {
+    return Array.from({ length: this.facts.definitionCount }, (_, id) => this.symbol(id));
+  }
+
+  symbolsNamed(name: string): CodeSymbol[] {
+    return this.facts.definitionsNamed(name).map((id) => this.symbol(id));
+  }
+}
+
+export class CodeSymbol {
+  readonly file: SourceFile;
+  readonly id: DefinitionId;
+  readonly definition: Definition;
+
+  constructor(file: SourceFile, id: DefinitionId) {
+    this.file = file;
+    this.id = id;
+    this.definition = file.facts.definition(id);
+  }
+
+  get name(): string {
+    return this.definition.name;
+  }
+
+  get kind(): Kind {
+    return this.definition.kind;
+  }
+
+  get parent(): CodeSymbol | undefined {
+    return this.file.symbolOrNone(this.definition.parent);
+  }
+
+  /** Itself, then the definitions around it. */
+  get lineage(): CodeSymbol[] {
+    return [this, ...(this.parent?.lineage ?? [])];
+  }
+
+  get isMember(): boolean {
+    const { parent } = this;
+    return parent !== undefined && (isType(parent.kind) || parent.kind === "extension");
+  }
+
+  /** The innermost function that it is or lies in. */
+  get enclosingFunction(): CodeSymbol | undefined {
+    return isCallable(this.kind) || this.kind === "property" ? this : this.parent?.enclosingFunction;
+  }
+
+  get location(): string {
+    return `${this.file.path}:${this.definition.line}`;
+  }
+}
+
+/** The folder of a relative path, which is empty for the root. */
+export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+export const pathIn = (folder: string, name: string): string => (folder && name ? `${folder}/${name}` : folder || name);
+
+/** A folder, then each folder around it, ending with the root. */
+export const foldersUpFrom = (folder: string): string[] =>
+  folder ? [folder, ...foldersUpFrom(folderOf(folder))] : [""];
+
+/** How many leading folders two paths share. */
+export function sharedDepth(a: string, b: string): number {
+  const [left, right] = [a.split("/"), b.split("/")];
+  const differing = left.findIndex((part, index) => part !== right[index]);
+  return differing < 0 ? left.length : differing;
+}

@@ -1,0 +1,137 @@
+import { type Dirent, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../platform/errors.ts";
+import { compareText } from "../collections.ts";
+import { languageOf } from "../languages/registry.ts";
+import {
+  addRules,
+  IGNORE_FILES,
+  type IgnoreRules,
+  ignoreFilesAbove,
+  ignoreVerdict,
+  readIgnoreFiles,
+} from "./ignore-rules.ts";
+import { isHousekeeping, isMinifiedName, reasonToSkipFolder, reasonToSkipFolderHolding } from "./skipping.ts";
+import { type Stamp, sameStamp, settled, stampOf } from "./stamp.ts";
+
+/** Files that say how a project is laid out, and so change what its imports mean. */
+const MANIFEST =
+  /^([jt]sconfig.*\.json|package\.json|node_modules|go\.mod|Cargo\.toml|pyproject\.toml|setup\.py|requirements\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|pubspec\.yaml|compile_commands\.json)$/;
+
+export interface Skipped {
+  path: string;
+  reason: string;
+}
+
+/** Paths are relative to the root, with `/`. */
+export interface Listing {
+  sources: string[];
+  manifests: string[];
+  skipped: Skipped[];
+}
+
+interface Folder extends Listing {
+  stamp: Stamp | undefined;
+  ignoreFiles: string[];
+  ignoreText: string;
+  inherited: IgnoreRules | undefined;
+  rules: IgnoreRules | undefined;
+  children: Map<string, Folder | undefined>;
+}
+
+/** Lists a project's source files. A folder is read again only when it, or an ignore file over it, has changed. */
+export class SourceTree {
+  readonly #root: string;
+  readonly #above: ReturnType<typeof ignoreFilesAbove>;
+  #outer: { text: string; rules: IgnoreRules | undefined } | undefined;
+  #top: Folder | undefined;
+
+  constructor(root: string) {
+    this.#root = root;
+    this.#above = ignoreFilesAbove(root);
+  }
+
+  list(): Listing {
+    const listing: Listing = { sources: [], manifests: [], skipped: [] };
+    const visit = (path: string, known: Folder | undefined, inherited: IgnoreRules | undefined): Folder => {
+      const folder = this.#current(path, known, inherited);
+      for (const source of folder.sources) listing.sources.push(source);
+      for (const manifest of folder.manifests) listing.manifests.push(manifest);
+      for (const skipped of folder.skipped) listing.skipped.push(skipped);
+      for (const [child, before] of folder.children) folder.children.set(child, visit(child, before, folder.rules));
+      return folder;
+    };
+    this.#top = visit("", this.#top, this.#outerRules());
+    return listing;
+  }
+
+  #outerRules(): IgnoreRules | undefined {
+    const texts = this.#above.map(({ files }) => readIgnoreFiles(files));
+    if (this.#outer?.text !== texts.join("\0")) {
+      let rules: IgnoreRules | undefined;
+      for (const [level, { way }] of this.#above.entries()) {
+        rules = addRules(rules, texts[level] ?? "", (path) => way + path);
+        // Whoever names an ignored folder as the root wants what is in it.
+        if (way && ignoreVerdict(rules, "")) rules = undefined;
+      }
+      this.#outer = { text: texts.join("\0"), rules };
+    }
+    return this.#outer.rules;
+  }
+
+  #current(path: string, known: Folder | undefined, inherited: IgnoreRules | undefined): Folder {
+    const stamp = stampOf(`${this.#root}/${path}`);
+    const isUnchanged =
+      known &&
+      sameStamp(known.stamp, stamp) &&
+      known.inherited === inherited &&
+      (known.ignoreFiles.length === 0 || readIgnoreFiles(known.ignoreFiles) === known.ignoreText);
+    return isUnchanged ? known : readFolder(join(this.#root, path), path, { stamp: settled(stamp), inherited }, known);
+  }
+}
+
+function readFolder(
+  absolute: string,
+  path: string,
+  state: Pick<Folder, "stamp" | "inherited">,
+  known?: Folder,
+): Folder {
+  const skipped: Skipped[] = [];
+  let entries: Dirent[] = [];
+  try {
+    entries = readdirSync(absolute, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+  } catch (error) {
+    skipped.push({ path, reason: `unreadable (${messageOf(error).replace(/^.*: /, "")})` });
+  }
+  const reason = path && entries.map(({ name }) => reasonToSkipFolderHolding(name)).find(Boolean);
+  if (reason) [entries, skipped[0]] = [[], { path, reason }];
+
+  const ignoreFiles = IGNORE_FILES.filter((file) => entries.some(({ name }) => name === file)).map((file) =>
+    join(absolute, file),
+  );
+  const ignoreText = readIgnoreFiles(ignoreFiles);
+  // Keeping the same rules object tells the folders below that they need not be read again.
+  const rules =
+    known && known.inherited === state.inherited && known.ignoreText === ignoreText
+      ? known.rules
+      : addRules(state.inherited, ignoreText, (inner) => inner.slice(path.length));
+  const folder = { ...state, ignoreFiles, ignoreText, rules, sources: [], manifests: [], skipped, children: new Map() };
+  for (const entry of entries) sortEntry(entry, path + entry.name, folder, known);
+  return folder;
+}
+
+function sortEntry(entry: Dirent, path: string, folder: Folder, known: Folder | undefined): void {
+  const { name } = entry;
+  if (MANIFEST.test(name)) folder.manifests.push(path);
+  if (entry.isDirectory()) {
+    const inside = `${path}/`;
+    const verdict = isHousekeeping(name) || ignoreVerdict(folder.rules, inside);
+    const reason = verdict === undefined ? reasonToSkipFolder(name) : undefined;
+    if (reason) folder.skipped.push({ path: inside, reason });
+    else if (!verdict) folder.children.set(inside, known?.children.get(inside));
+  } else if (languageOf(name) && !ignoreVerdict(folder.rules, path)) {
+    if (isMinifiedName(name)) folder.skipped.push({ path, reason: "minified" });
+    else if (entry.isSymbolicLink()) folder.skipped.push({ path, reason: "symbolic link" });
+    else if (entry.isFile()) folder.sources.push(path);
+  }
+}
