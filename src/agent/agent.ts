@@ -22,9 +22,10 @@ import { runCommand } from "./tools/bash.ts";
 import type { Delegate } from "./tools/delegate.ts";
 import type { ToolResult } from "./tools/tool.ts";
 import { userActions } from "./tools/wording.ts";
-import { markOf, type Workbench } from "./tools/workbench.ts";
+import { markOf } from "./tools/workbench.ts";
 import { Checkpoints } from "./undo/checkpoints.ts";
 import type { Undone } from "./undo/snapshots.ts";
+import { withAttachments } from "./views/attachments.ts";
 
 export interface Request {
   text: string;
@@ -50,13 +51,14 @@ const NEVER = new AbortController().signal;
 
 /** One session with one model. Every front end drives this, and draws the events that it reports. */
 export class Agent {
+  /** Push to this during a run. The model sees it at its next turn, and it is then removed from here. */
+  readonly steering: Request[] = [];
   readonly #options: AgentOptions;
   readonly #session: Session;
   readonly #equipment: Equipment;
   readonly #checkpoints: Checkpoints | undefined;
   /** The folders whose instructions are in the conversation. */
   readonly #instructed = new Set<string>();
-  readonly #steering: Request[] = [];
   #rig: Rig;
 
   static async open(options: AgentOptions = {}): Promise<Agent> {
@@ -97,24 +99,29 @@ export class Agent {
     return this.#session.path;
   }
 
-  get hasRequest(): boolean {
-    return this.#session.conversation.requests.length > 0;
+  /** All that the user has asked in this session. */
+  get requests(): readonly string[] {
+    return this.#session.conversation.requests;
   }
 
-  /** For a front end that reads files on the user's behalf. */
-  get workbench(): Workbench {
-    return this.#rig.bench;
+  get workspace(): string {
+    return this.#rig.setup.workspace;
+  }
+
+  /** A request for this text, with the files that it mentions as `@path` attached. */
+  attach(text: string, signal = NEVER): Promise<Request> {
+    return withAttachments(text, this.#rig.bench, this.#rig.context.resultLimit, signal);
   }
 
   /** Works on a request to its end. With none, carries on where the session stopped. */
   async run(request?: Request | string, options: RunOptions = {}): Promise<RunResult> {
-    if (request === undefined && !this.hasRequest)
+    if (request === undefined && this.requests.length === 0)
       throw new UsageError(`${this.sessionPath} holds no task. Start a new run.`);
     const { ending, usage } = await runRequest({
       session: this.#session,
       rig: this.#rig,
       request: typeof request === "string" ? { text: request } : request,
-      steering: this.#steering,
+      steering: this.steering,
       completionCheck: this.#options.completionCheck,
       refit: () => this.#refit(),
       beforeEnd: async () => this.#checkpoints?.close(),
@@ -122,16 +129,6 @@ export class Agent {
       startedAt: options.startedAt ?? Date.now(),
     });
     return { ...ending, answer: ending.answer ?? "", usage, sessionPath: this.sessionPath };
-  }
-
-  /** Adds the user's words to a run in progress. The model sees them at its next turn. */
-  steer(request: Request): void {
-    this.#steering.push(request);
-  }
-
-  /** Takes back whatever steering the model has not seen. */
-  withdrawSteering(): Request[] {
-    return this.#steering.splice(0);
   }
 
   /** Summarises the conversation now. False when there is too little of it. */
@@ -178,7 +175,7 @@ export class Agent {
     await this.#rig.bench.permissions.close();
     await this.#rig.model.close();
     this.#session.close();
-    if (this.#session.isNew && !this.hasRequest) rmSync(this.sessionPath, { force: true });
+    if (this.#session.isNew && this.requests.length === 0) rmSync(this.sessionPath, { force: true });
   }
 
   #newRig(setup: Setup, model: Model): Rig {

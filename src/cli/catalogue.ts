@@ -1,4 +1,4 @@
-import { agentCommands } from "./agent/catalogue.ts";
+import { agentCommands, setupCommands } from "./agent/catalogue.ts";
 import type { CatalogueEntry } from "./command.ts";
 import { evalCommands } from "./eval/catalogue.ts";
 import { navigatorCommands } from "./navigator/catalogue.ts";
@@ -11,5 +11,7 @@ export const crux: CatalogueEntry = {
     ...navigatorCommands,
     objective: { summary: "Turn a specification into verified code", subcommands: objectiveCommands },
     eval: { summary: "Run agents on Harbor benchmarks and compare the results", subcommands: evalCommands },
+    ...setupCommands,
+    completions: { summary: "Print a tab-completion script", load: () => import("./completions.ts") },
   },
 };

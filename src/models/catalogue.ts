@@ -24,8 +24,17 @@ export const namesProvider = (name: string): boolean => catalogue.getProvider(sp
 export const isCatalogued = (name: string): boolean => catalogue.getModel(...splitName(name)) !== undefined;
 export const fullName = (model: Pi.Model<Pi.Api>): string => `${model.provider}/${model.id}`;
 
+export function providerNamed(id: string): Pi.Provider {
+  const provider = catalogue.getProvider(id);
+  if (provider) return provider;
+  const known = catalogue.getProviders().map((one) => one.id);
+  throw new UsageError(
+    `unknown provider "${id}".${didYouMean(id, known) || ` The providers are: ${known.join(", ")}.`}`,
+  );
+}
+
 /** The error for a name that is in no catalogue. */
-export function unknownModel(name: string): UsageError {
+function unknownModel(name: string): UsageError {
   const models = catalogue.getModels();
   const sameId = models.find((model) => model.id === name);
   const hint = sameId ? ` Did you mean "${fullName(sameId)}"?` : didYouMean(name, models.map(fullName));
@@ -44,8 +53,10 @@ export async function connectToProvider(name: string, choice: ModelChoice): Prom
   if (!auth) throw new CruxError(`There is no API key for ${listed.provider}. ${keyAdvice}`);
 
   const prices = pricesOf(choice);
+  // As the providers' own clients do. A key that was set beside such a variable is meant for that gateway.
+  const baseUrl = process.env[`${listed.provider.toUpperCase().replaceAll("-", "_")}_BASE_URL`] || listed.baseUrl;
   const route: PiRoute = {
-    model: prices ? { ...listed, cost: { ...listed.cost, ...prices } } : listed,
+    model: { ...listed, baseUrl, cost: { ...listed.cost, ...prices } },
     stream: (model, context, options) => catalogue.streamSimple(model, context, options),
     advice: { key: keyAdvice, model: 'Choose another from "crux models".', connection: "Check the network." },
     replaysReasoning: true,
@@ -71,8 +82,7 @@ export async function variablesReadBy(provider: Pi.Provider): Promise<string[]> 
 }
 
 async function howToAuthenticate(id: string): Promise<string> {
-  const provider = catalogue.getProvider(id);
-  const keys = (provider ? await variablesReadBy(provider) : []).filter((name) => KEY_VARIABLE.test(name));
+  const keys = (await variablesReadBy(providerNamed(id))).filter((name) => KEY_VARIABLE.test(name));
   const variable = keys.find((name) => name.endsWith("_API_KEY")) ?? keys[0];
   return variable ? `Set ${variable}, or run "crux login ${id}".` : `Run "crux login ${id}".`;
 }

@@ -1,3 +1,4 @@
+import type { Source } from "./embedded/open.ts";
 import type { Model, ModelChoice } from "./model.ts";
 
 export interface ConnectOptions {
@@ -12,24 +13,26 @@ const HUB_NAME = /^[\w.-]+\/[\w.-]+(:[\w.-]+)?$/;
 export async function connect(choice: ModelChoice, { signal }: ConnectOptions = {}): Promise<Model> {
   const { model: name, baseUrl } = choice;
   if (baseUrl) return (await import("./endpoint.ts")).connectToEndpoint(baseUrl, choice, signal);
+  const source = await embeddedSource(name);
+  if (source) return (await import("./embedded/open.ts")).openEmbedded(source, choice, signal);
+  return (await import("./catalogue.ts")).connectToProvider(name ?? "", choice);
+}
 
-  if (name !== undefined && name !== "embedded" && !HUB_PREFIX.test(name) && !/\.gguf$/i.test(name)) {
-    const { connectToProvider, namesProvider, unknownModel } = await import("./catalogue.ts");
-    if (namesProvider(name)) return connectToProvider(name, choice);
-    if (!HUB_NAME.test(name)) throw unknownModel(name);
-  }
-  const { openEmbedded } = await import("./embedded/open.ts");
-  if (name === undefined || name === "embedded") return openEmbedded({ kind: "default" }, choice, signal);
-  const isFile = !HUB_PREFIX.test(name) && /\.gguf$/i.test(name);
-  return openEmbedded(
-    isFile ? { kind: "file", path: name } : { kind: "hub", name: name.replace(HUB_PREFIX, "") },
-    choice,
-    signal,
-  );
+/** What a name says outright about running on this machine. */
+function explicitSource(name: string | undefined): Source | undefined {
+  if (name === undefined || name === "embedded") return { kind: "default" };
+  if (HUB_PREFIX.test(name)) return { kind: "hub", name: name.replace(HUB_PREFIX, "") };
+  return /\.gguf$/i.test(name) ? { kind: "file", path: name } : undefined;
+}
+
+/** Where the weights are, for a model that runs on this machine. A bare `owner/name` is a provider's if it can be. */
+export async function embeddedSource(name: string | undefined): Promise<Source | undefined> {
+  const explicit = explicitSource(name);
+  if (explicit || !name || !HUB_NAME.test(name)) return explicit;
+  return (await import("./catalogue.ts")).namesProvider(name) ? undefined : { kind: "hub", name };
 }
 
 /** Whether the name says by itself where the model is, so that it needs no base URL. */
 export async function isSelfContained(name: string): Promise<boolean> {
-  if (name === "embedded" || HUB_PREFIX.test(name) || /\.gguf$/i.test(name)) return true;
-  return name.includes("/") && (await import("./catalogue.ts")).isCatalogued(name);
+  return Boolean(explicitSource(name)) || (name.includes("/") && (await import("./catalogue.ts")).isCatalogued(name));
 }

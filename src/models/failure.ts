@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import type { Failure } from "./model.ts";
 
 /** What is known of a failed request. */
@@ -69,7 +70,7 @@ function figureIn(text: string, patterns: readonly RegExp[]): number | undefined
 export function classifyFault(fault: Fault, advice: Advice, now: number): Failure {
   const { status } = fault;
   const text = `${fault.message}\n${fault.body ?? ""}`;
-  const message = fault.message.replace(/\s+/g, " ").trim().slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "");
+  const message = inWords(fault).replace(/\s+/g, " ").trim().slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "");
 
   // A rate limit also speaks of too many tokens.
   const tooLarge = status === 429 || status === 401 ? undefined : asTooLarge(fault, text, message);
@@ -85,6 +86,26 @@ export function classifyFault(fault: Fault, advice: Advice, now: number): Failur
     return { kind: "transient", message, retryAfterMs: retryAfter(fault.headers ?? {}, now) };
   }
   return { kind: "fatal", message: `The server refused the request (${message}).` };
+}
+
+const Explanation = v.union([
+  v.string(),
+  v.pipe(
+    v.object({ message: v.string() }),
+    v.transform(({ message }) => message),
+  ),
+]);
+const ErrorBody = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ error: v.optional(Explanation), message: v.optional(v.string()), detail: v.optional(v.string()) }),
+);
+
+/** The server's own sentence, without the JSON round it. */
+function inWords({ message, status, body }: Fault): string {
+  const parsed = v.safeParse(ErrorBody, body);
+  const sentence = parsed.success && (parsed.output.error ?? parsed.output.message ?? parsed.output.detail);
+  return sentence ? `${status} ${sentence}` : message;
 }
 
 function permanentCause(

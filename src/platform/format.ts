@@ -14,10 +14,11 @@ export function byteSize(bytes: number): string {
   return bytes >= 1e3 ? `${Math.round(bytes / 1e3)} KB` : count(bytes, "byte");
 }
 
-/** `45 s`, `12 min`, `2 h 5 min`. */
+/** `45 s`, `12 min`, `2 h 5 min`, `3 days`. */
 export function duration(ms: number): string {
   const minutes = Math.round(ms / 60_000);
   if (ms < 120_000) return `${ms < 10_000 ? Number((ms / 1000).toFixed(1)) : Math.round(ms / 1000)} s`;
+  if (minutes >= 48 * 60) return count(Math.round(minutes / (24 * 60)), "day");
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 

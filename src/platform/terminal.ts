@@ -21,10 +21,23 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
 }
 
+/** A front end that draws the whole screen, and so must show notes and progress itself. */
+export interface Display {
+  note(text: string, style?: Style): void;
+  progress(status: string | undefined): void;
+}
+
+let display: Display | undefined;
+
+export function divertNotes(to: Display | undefined): void {
+  display = to;
+}
+
 /** Writes a line of progress or a warning to stderr. */
 export function note(text: string, style?: Style): void {
   const line = plainText(text);
-  process.stderr.write(`${style ? paint(style, line, process.stderr) : line}\n`);
+  if (display) display.note(line, style);
+  else process.stderr.write(`${style ? paint(style, line, process.stderr) : line}\n`);
 }
 
 export interface Progress {
@@ -34,6 +47,8 @@ export interface Progress {
 
 /** A status line on stderr: redrawn in place on a terminal, and an occasional new line in a log. */
 export function startProgress(): Progress {
+  const shown = display;
+  if (shown) return { update: (status) => shown.progress(plainText(status)), done: () => shown.progress(undefined) };
   const { stderr } = process;
   const intervalMs = stderr.isTTY ? 100 : 5000;
   let shownAt = performance.now();

@@ -1,4 +1,5 @@
 import type { Usage } from "../../models/message.ts";
+import { abortable } from "../../platform/abortable.ts";
 import { duration } from "../../platform/format.ts";
 import { NO_USAGE, subtractUsage } from "../../session/events.ts";
 import type { Request } from "../agent.ts";
@@ -98,7 +99,7 @@ async function work(job: RequestJob, limits: Limits, spent: () => Usage): Promis
   async function check(answer: string): Promise<Verdict> {
     const verdict = await rig.hooks.checkStop(answer, signal);
     if (verdict.verdict !== "accept" || !job.completionCheck) return verdict;
-    return Promise.race([job.completionCheck(answer, signal), whenAborted(signal)]);
+    return abortable(job.completionCheck(answer, signal), signal);
   }
 
   return runLoop({
@@ -113,9 +114,4 @@ async function work(job: RequestJob, limits: Limits, spent: () => Usage): Promis
     check,
     refit: job.refit,
   });
-}
-
-/** A caller's check may ignore its signal, and the run must still end on time. */
-function whenAborted(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason), { once: true }));
 }

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { abortable } from "../../platform/abortable.ts";
 import { writeTarget } from "../../platform/files.ts";
 import {
   accessTo,
@@ -138,7 +139,9 @@ export class Permissions {
     const { workspace, approver } = this.#options;
     if (this.#isNegotiable && isRemembered(workspace, question)) return;
     if (!approver) throw new Error(wording.nobodyToAsk(question.text));
-    const asked = this.#lastQuestion.then(() => (signal.aborted ? "deny" : approver(question, signal)));
+    const asked = this.#lastQuestion.then(() =>
+      signal.aborted ? "deny" : abortable(approver(question, signal), signal),
+    );
     this.#lastQuestion = asked.catch(() => {});
     const answer = await asked;
     if (answer === "deny") throw new Error(wording.denied(question.text));

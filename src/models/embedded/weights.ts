@@ -43,12 +43,12 @@ export async function defaultWeights(signal?: AbortSignal): Promise<{ name: stri
   if (!cached && isOffline())
     throw new CruxError(`No model is configured, and --offline forbids downloading one. ${BETTER_MODEL}`);
 
+  note(`Running ${cached ?? candidates[0]} on this machine, as no other model is configured.`);
   for (const name of cached ? [cached] : candidates) {
     try {
-      note(`No model is configured, so Crux will run ${name} on this machine.`);
       const path = await hubWeights(name, signal);
       if (name !== candidates[0]) {
-        note(`This is a fallback, and much weaker than --model hf:${candidates[0]}. ${BETTER_MODEL}`, "yellow");
+        note(`${name} is a fallback, and much weaker than --model hf:${candidates[0]}. ${BETTER_MODEL}`, "yellow");
       }
       return { name, path };
     } catch (error) {

@@ -1,0 +1,16 @@
+import { applyEdits, modify } from "jsonc-parser";
+import { ifExists, readText, writeAtomically } from "../../platform/files.ts";
+import { CONFIG_VERSION, type PartialSettings } from "./schema.ts";
+import { readConfig, userConfigPath } from "./sources.ts";
+
+/** Sets values in the user's config file, and removes those given as undefined. Its comments and layout are kept. */
+export async function saveUserSettings(changes: PartialSettings): Promise<void> {
+  const path = userConfigPath();
+  // A file that is broken, or from a later release, is refused before it is touched.
+  await readConfig(path);
+  let text = ifExists(() => readText(path)) || `{\n  "version": ${CONFIG_VERSION}\n}\n`;
+  for (const [name, value] of Object.entries(changes)) {
+    text = applyEdits(text, modify(text, [name], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+  }
+  writeAtomically(path, text);
+}

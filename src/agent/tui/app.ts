@@ -1,0 +1,207 @@
+import { UsageError } from "../../platform/errors.ts";
+import { duration } from "../../platform/format.ts";
+import { cruxVersion } from "../../platform/installation.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+import { plainText } from "../../platform/terminal.ts";
+import { readSession } from "../../session/reader.ts";
+import { Agent, type Request } from "../agent.ts";
+import { expandTemplate, findTemplates, type Template } from "../conventions/templates.ts";
+import { pastSessions } from "../history.ts";
+import type { AgentOptions } from "../options.ts";
+import { mergeLayers } from "../settings/resolve.ts";
+import type { PartialSettings } from "../settings/schema.ts";
+import { typedPart } from "../views/attachments.ts";
+import { Completion } from "./completion.ts";
+import { Display } from "./display.ts";
+import { footerParts } from "./footer.ts";
+import { Inbox } from "./inbox.ts";
+import { bindKeys } from "./keys.ts";
+import { hasModel, saveAsDefault } from "./onboarding.ts";
+import { askApproval, askForTrust } from "./questions.ts";
+import { SLASH_COMMANDS } from "./slash-commands.ts";
+import { accent, dim } from "./theme.ts";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+const HISTORY_SESSIONS = 20;
+/** `/name`, but not a message that begins with a path. */
+const SLASH_COMMAND = /^\/([\w:-]+)(?:\s+(.*))?$/s;
+
+export interface AppOptions extends Pick<AgentOptions, "settings" | "trust" | "sessionPath"> {
+  workspace: string;
+  /** Sent as soon as the agent is ready. */
+  firstMessage: string | undefined;
+}
+
+/** The interactive agent: it turns what is typed into calls on an `Agent`, whose events the transcript draws. */
+export class App {
+  readonly display = new Display({ hasEditor: true });
+  readonly inbox = new Inbox(this.display, (text, signal) => this.#handle(text, signal));
+  readonly workspace: string;
+  templates: Template[] = [];
+  readonly #options: AppOptions;
+  #agent: Agent | undefined;
+  /** The flags, and whatever the user has changed since. Each session that is opened gets them. */
+  #settings: PartialSettings;
+  /** The run in progress, if that is what the inbox is busy with. */
+  #run: AbortSignal | undefined;
+  #needsDefaultModel = false;
+  quit = (): void => {};
+
+  constructor(options: AppOptions) {
+    this.#options = options;
+    this.#settings = options.settings ?? {};
+    this.workspace = options.workspace;
+    const { display, inbox } = this;
+    display.status = () => this.#statusLines();
+    display.footer = () => (this.#agent ? footerParts(this.#agent.status, this.#run ? inbox.elapsedMs : 0) : []);
+    display.editor.onSubmit = (text) => this.#submit(text);
+    bindKeys(this);
+  }
+
+  get agent(): Agent {
+    if (this.#agent) return this.#agent;
+    throw new UsageError("No model is open. Choose one with /model.");
+  }
+
+  get sessionPath(): string | undefined {
+    return this.#agent?.sessionPath;
+  }
+
+  /** Runs until the user quits or `signal` aborts. Gives whether there is a session to come back to. */
+  async run(signal: AbortSignal): Promise<boolean> {
+    const { display, inbox } = this;
+    display.transcript.say(`crux ${cruxVersion()} in ${this.workspace} · /help for commands and keys`);
+    display.open();
+    const ticker = setInterval(() => inbox.isBusy && display.redraw(), FRAME_MS);
+    try {
+      inbox.begin((started) => this.#start(started));
+      if (this.#options.firstMessage) inbox.add(this.#options.firstMessage);
+      await new Promise<void>((resolve) => {
+        this.quit = resolve;
+        signal.addEventListener("abort", () => resolve());
+      });
+      display.dismissDialogs();
+      await inbox.interrupt();
+      await this.#agent?.close({ stopJobs: true });
+      display.tui.renderNow();
+      return Boolean(this.#agent?.requests.length);
+    } finally {
+      clearInterval(ticker);
+      display.close();
+    }
+  }
+
+  /** Works on a request, or with none carries on with the last. */
+  async work(request: Request | undefined, signal: AbortSignal): Promise<void> {
+    const { agent } = this;
+    this.#run = signal;
+    try {
+      await agent.run(request, { signal });
+    } finally {
+      this.#run = undefined;
+      this.inbox.waiting.unshift(...agent.steering.splice(0).map(({ text }) => typedPart(text)));
+    }
+  }
+
+  async configure(changes: PartialSettings, signal: AbortSignal): Promise<void> {
+    const layers = [this.#settings, changes].map((values) => ({ source: "user", values }));
+    const { settings } = await mergeLayers(layers);
+    await (this.#agent?.configure(changes, signal) ?? this.switchTo(this.#options.sessionPath, signal, settings));
+    this.#settings = settings;
+    if (this.#needsDefaultModel && changes.model) await saveAsDefault(this.display, changes);
+    this.#needsDefaultModel &&= !changes.model;
+  }
+
+  /** Opens a session, or a new one. The old one is closed only once that has worked. */
+  async switchTo(sessionPath: string | undefined, signal: AbortSignal, settings = this.#settings): Promise<void> {
+    const { display, workspace } = this;
+    const opened = await Agent.open({
+      ...{ workspace, sessionPath, signal, settings, trust: this.#options.trust },
+      defaults: { mode: "workspace" },
+      undoable: true,
+      approver: (question, asked) => askApproval(display, question, asked),
+      onEvent(event) {
+        display.transcript.show(event);
+        display.redraw();
+      },
+    });
+    if (this.#agent) display.transcript.clear();
+    await this.#agent?.close({ stopJobs: true });
+    this.#agent = opened;
+    if (sessionPath) for (const event of readSession(sessionPath)) display.transcript.show(event);
+    for (const request of opened.requests) display.editor.addToHistory(plainText(typedPart(request)));
+  }
+
+  async #start(signal: AbortSignal): Promise<void> {
+    const { display, workspace } = this;
+    const { sessionPath, trust } = this.#options;
+    if (!trust) await askForTrust(display, workspace, signal);
+    this.templates = await findTemplates(workspace, (text) => display.say(text));
+    const commands = Object.entries(SLASH_COMMANDS).map(([name, { description }]) => ({ name, description }));
+    display.editor.setAutocompleteProvider(new Completion([...commands, ...this.templates], workspace));
+    const earlierTasks: string[] = [];
+    for (const { task } of pastSessions({ workspace })) if (earlierTasks.unshift(task) === HISTORY_SESSIONS) break;
+    for (const task of earlierTasks) display.editor.addToHistory(plainText(typedPart(task)));
+
+    this.#needsDefaultModel = !sessionPath && !(await hasModel(workspace, this.#settings, trust));
+    if (!this.#needsDefaultModel) return this.switchTo(sessionPath, signal);
+    const choice = await (await import("./model-picker.ts")).pickModel(
+      display,
+      "Welcome to Crux. Where is your model?",
+    );
+    if (!choice) throw new UsageError("No model was chosen. Choose one with /model.");
+    await this.configure(choice, signal);
+  }
+
+  #submit(text: string): void {
+    if (!text.trim()) return;
+    this.display.editor.addToHistory(text);
+    const run = this.#run;
+    if (text.trim() === "/quit") this.quit();
+    else if (!run || text.startsWith("!") || SLASH_COMMAND.test(text)) this.inbox.add(text);
+    else {
+      const steer = (request: Request): unknown =>
+        this.#run ? this.agent.steering.push(request) : this.inbox.add(text);
+      // If an attachment cannot be read, the message waits, and reports that when its turn comes.
+      this.#request(text, run).then(steer, () => this.inbox.add(text));
+    }
+  }
+
+  async #handle(text: string, signal: AbortSignal): Promise<void> {
+    if (text.startsWith("!")) return this.#runShell(text.slice(1).trim(), signal);
+    const [, name, argument = ""] = SLASH_COMMAND.exec(text) ?? [];
+    if (name && Object.hasOwn(SLASH_COMMANDS, name)) return SLASH_COMMANDS[name]?.run(this, argument.trim(), signal);
+    const message = name ? expandTemplate(text, this.templates) : text;
+    if (message === undefined) {
+      const known = [...Object.keys(SLASH_COMMANDS), ...this.templates.map((one) => one.name)].map((one) => `/${one}`);
+      throw new UsageError(`There is no command /${name}.${didYouMean(`/${name}`, known) || " See /help."}`);
+    }
+    const request = await this.#request(message, signal).catch((error: unknown) => {
+      this.inbox.waiting.unshift(text);
+      throw error;
+    });
+    await this.work(request, signal);
+  }
+
+  async #request(text: string, signal: AbortSignal): Promise<Request> {
+    return this.agent.attach(text, signal);
+  }
+
+  async #runShell(command: string, signal: AbortSignal): Promise<void> {
+    const { agent } = this;
+    const view = this.display.transcript.startCall("!", command);
+    view.finish(await agent.shell(command, { signal, onOutput: (text) => view.showOutput(text) }));
+  }
+
+  #statusLines(): string[] {
+    const { isBusy, elapsedMs, waiting } = this.inbox;
+    if (!isBusy) return [];
+    const spinner = accent(SPINNER[Math.floor(elapsedMs / FRAME_MS) % SPINNER.length] ?? "");
+    const unseen = [...(this.#agent?.steering.map(({ text }) => typedPart(text)) ?? []), ...waiting];
+    return [
+      `${spinner} ${dim(`Working, ${duration(elapsedMs - (elapsedMs % 1000))} · Esc to interrupt`)}`,
+      ...unseen.map((text) => dim(`↳ ${plainText(text).replace(/\s+/g, " ")}`)),
+    ];
+  }
+}

@@ -1,0 +1,81 @@
+import { readdirSync } from "node:fs";
+import { dirname } from "node:path";
+import {
+  type AutocompleteSuggestions,
+  CombinedAutocompleteProvider,
+  fuzzyFilter,
+  type SlashCommand,
+} from "@earendil-works/pi-tui";
+import { runProcess } from "../../platform/process.ts";
+import { plainText } from "../../platform/terminal.ts";
+
+const MAX_SUGGESTIONS = 30;
+const LISTING_LIFETIME_MS = 5000;
+const LISTING_TIMEOUT_MS = 3000;
+const MAX_WALKED_FILES = 20_000;
+
+/** Completes `/commands`, paths on Tab, and `@file` by any part of its path. pi-tui's own `@` needs the `fd` program. */
+export class Completion extends CombinedAutocompleteProvider {
+  readonly #workspace: string;
+  #listing: { at: number; paths: Promise<string[]> } | undefined;
+
+  constructor(commands: SlashCommand[], workspace: string) {
+    const safe = commands.map(({ name, description = "" }) => ({
+      name: plainText(name),
+      description: plainText(description),
+    }));
+    super(safe, workspace);
+    this.#workspace = workspace;
+  }
+
+  override async getSuggestions(
+    lines: string[],
+    row: number,
+    column: number,
+    options: { signal: AbortSignal; force?: boolean },
+  ): Promise<AutocompleteSuggestions | null> {
+    const prefix = /(?<=^|\s)@[^\s"]*$/.exec(lines[row]?.slice(0, column) ?? "")?.[0];
+    if (!prefix) {
+      const found = await super.getSuggestions(lines, row, column, options);
+      return found && { ...found, items: found.items.filter(({ value }) => plainText(value) === value) };
+    }
+    if (!this.#listing || Date.now() - this.#listing.at > LISTING_LIFETIME_MS) {
+      this.#listing = { at: Date.now(), paths: listFiles(this.#workspace) };
+    }
+    const items = fuzzyFilter(await this.#listing.paths, prefix.slice(1), (path) => path)
+      .slice(0, MAX_SUGGESTIONS)
+      .map((path) => ({
+        value: /\s/.test(path) ? `@"${path}"` : `@${path}`,
+        label: path.slice(path.lastIndexOf("/") + 1),
+        description: dirname(path),
+      }));
+    return items.length ? { items, prefix } : null;
+  }
+}
+
+async function listFiles(workspace: string): Promise<string[]> {
+  const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  const listed = await runProcess("git", args, { cwd: workspace, timeoutMs: LISTING_TIMEOUT_MS }).catch(
+    () => undefined,
+  );
+  const paths = listed?.stdout ? listed.stdout.split("\0") : walk(workspace);
+  return paths.filter((path) => path && !/\p{Cc}/u.test(path));
+}
+
+/** Breadth first, so that the limit loses only the deepest files. */
+function walk(workspace: string): string[] {
+  const files: string[] = [];
+  const folders = [""];
+  for (const folder of folders) {
+    if (files.length + folders.length > MAX_WALKED_FILES) break;
+    try {
+      for (const entry of readdirSync(`${workspace}/${folder}`, { withFileTypes: true })) {
+        if (!entry.isDirectory()) files.push(folder + entry.name);
+        else if (!/^(\.|node_modules$|__pycache__$)/.test(entry.name)) folders.push(`${folder}${entry.name}/`);
+      }
+    } catch {
+      // A folder that cannot be read has nothing to offer.
+    }
+  }
+  return files;
+}

@@ -1,0 +1,150 @@
+import { REASONING_LEVELS } from "../../models/model.ts";
+import { writeAtomically } from "../../platform/files.ts";
+import { columns, count, duration, grouped } from "../../platform/format.ts";
+import { readSession } from "../../session/reader.ts";
+import { forkSession, pastSessions } from "../history.ts";
+import { MODES, type PartialSettings } from "../settings/schema.ts";
+import { parseAssignment, parseSetting } from "../settings/sources.ts";
+import { typedPart } from "../views/attachments.ts";
+import type { App } from "./app.ts";
+
+interface SlashCommand {
+  description: string;
+  run(app: App, argument: string, signal: AbortSignal): Promise<void> | void;
+}
+
+const MAX_LISTED_SESSIONS = 200;
+
+const KEYS = [
+  ["Enter", "Send; during a turn, steer it"],
+  ["Alt-Enter, Ctrl-J", "New line"],
+  ["Escape", "Interrupt"],
+  ["Ctrl-O", "Unfold or fold tool output"],
+  ["Ctrl-D", "Quit"],
+  ["@file", "Attach a file or an image"],
+  ["!command", "Run a command yourself; the model sees its output"],
+];
+
+/** A command that sets one setting, to its argument or to what the user picks. */
+function picker(name: "mode" | "reasoning", values: readonly string[], description: string): SlashCommand {
+  return {
+    description,
+    async run(app, argument, signal) {
+      const value =
+        argument ||
+        (await app.display.choose(
+          description,
+          values.map((one) => ({ value: one, label: one })),
+        ));
+      if (value) await change(app, parseSetting(name, value, `/${name}`), signal);
+    },
+  };
+}
+
+async function change(app: App, changes: PartialSettings, signal: AbortSignal): Promise<void> {
+  await app.configure(changes, signal);
+  app.display.say(
+    Object.entries(changes)
+      .map(([name, value]) => `${name} is now ${typeof value === "string" ? value : JSON.stringify(value)}`)
+      .join("; "),
+  );
+}
+
+export const SLASH_COMMANDS: Record<string, SlashCommand> = {
+  help: {
+    description: "Show the commands and keys",
+    run({ display, templates }) {
+      const commands = [...Object.entries(SLASH_COMMANDS), ...templates.map((one) => [one.name, one] as const)];
+      display.tell(columns([...commands.map(([name, { description }]) => [`/${name}`, description]), [], ...KEYS]));
+    },
+  },
+  model: {
+    description: "Switch the model",
+    async run(app, name, signal) {
+      const choice = name
+        ? { model: name }
+        : await (await import("./model-picker.ts")).pickModel(app.display, "Switch to");
+      if (choice) await change(app, choice, signal);
+    },
+  },
+  reasoning: picker("reasoning", REASONING_LEVELS, "Set how much the model reasons"),
+  mode: picker("mode", MODES, "Set what the agent may change without asking"),
+  set: {
+    description: "Change any setting for this session: /set budget=600",
+    run: (app, assignment, signal) => change(app, parseAssignment(assignment), signal),
+  },
+  undo: {
+    description: "Restore the files that the last request changed",
+    async run({ agent, display }) {
+      const undone = await agent.undo();
+      if (!undone) display.say("There is nothing to undo.");
+      if (undone?.restored.length) display.say(`Restored ${undone.restored.join(", ")}`);
+      if (undone?.skipped.length) display.say(`Left alone, as they were edited since: ${undone.skipped.join(", ")}`);
+    },
+  },
+  compact: {
+    description: "Summarise the conversation now, optionally with a focus",
+    async run({ agent, display }, focus, signal) {
+      if (!(await agent.compact(focus || undefined, signal))) display.say("There is too little to summarise.");
+    },
+  },
+  continue: { description: "Carry on after an interruption", run: (app, _, signal) => app.work(undefined, signal) },
+  new: { description: "Start a new session", run: (app, _, signal) => app.switchTo(undefined, signal) },
+  resume: {
+    description: "Go back to an earlier session",
+    async run(app, _, signal) {
+      const choices = [];
+      for (const { path, task, modifiedAt } of pastSessions({ workspace: app.workspace })) {
+        if (path !== app.sessionPath)
+          choices.push({
+            value: path,
+            label: typedPart(task),
+            description: `${duration(Date.now() - modifiedAt)} ago`,
+          });
+        if (choices.length === MAX_LISTED_SESSIONS) break;
+      }
+      if (!choices.length) return app.display.say("This workspace has no other session.");
+      const path = await app.display.choose("Which session?", choices);
+      if (path) await app.switchTo(path, signal);
+    },
+  },
+  fork: {
+    description: "Carry on in a copy, from now or from before an earlier request",
+    async run(app, _, signal) {
+      const requests = app.agent.requests.map(typedPart);
+      const earlier = requests.map((text, index) => ({ value: index, label: `Before: ${text}` })).reverse();
+      const at = await app.display.choose("Fork from where?", [{ value: requests.length, label: "Now" }, ...earlier]);
+      if (at === undefined) return;
+      await app.switchTo(forkSession(app.agent.sessionPath, at), signal);
+      app.display.say("This is a copy of the session. Files are as they were; /undo restores them.");
+      app.display.editor.setText(requests[at] ?? "");
+    },
+  },
+  export: {
+    description: "Save the session as an HTML page",
+    async run({ agent, display }, file) {
+      const { sessionPage, defaultPagePath } = await import("../views/page.ts");
+      const path = file || defaultPagePath(agent.sessionPath);
+      writeAtomically(path, sessionPage(readSession(agent.sessionPath)));
+      display.say(`Saved ${path}`);
+    },
+  },
+  status: {
+    description: "Show the session's file and what it has used",
+    run({ agent, display }) {
+      const { input, cached, output, cost } = agent.status.usage;
+      display.say(
+        `${agent.sessionPath}\n${count(input, "token")} read (${grouped(cached)} cached), ${grouped(output)} written, $${cost.toFixed(4)}`,
+      );
+    },
+  },
+  login: {
+    description: "Log in to a provider",
+    async run({ display }, name) {
+      const { chooseProvider, logIn } = await import("./login.ts");
+      const provider = name || (await chooseProvider(display));
+      if (provider) await logIn(display, provider);
+    },
+  },
+  quit: { description: "Quit", run: (app) => app.quit() },
+};

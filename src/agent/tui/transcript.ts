@@ -1,0 +1,108 @@
+import { Container, Markdown, Spacer, Text } from "@earendil-works/pi-tui";
+import type { ToolCall } from "../../models/message.ts";
+import type { Delta } from "../../models/model.ts";
+import { count } from "../../platform/format.ts";
+import { plainText } from "../../platform/terminal.ts";
+import type { EventOf } from "../../session/events.ts";
+import type { AgentEvent } from "../session.ts";
+import { typedPart } from "../views/attachments.ts";
+import { describeCall, describeRecovery } from "../views/describe.ts";
+import { CallView } from "./call-view.ts";
+import { accent, bad, bold, caution, dim, markdownTheme } from "./theme.ts";
+
+const REASONING_GLIMPSE = 240;
+
+/** The conversation on screen. It is drawn from events alone, so a resumed session looks as it did live. */
+export class Transcript extends Container {
+  #isUnfolded = false;
+  readonly #calls = new Map<string, ToolCall>();
+  #running: CallView | undefined;
+  /** The reply that is arriving. It is drawn afresh once it is whole. */
+  #draft: { view: Container; body: Markdown; thought: Text; text: string; reasoning: string } | undefined;
+
+  show(event: AgentEvent): void {
+    switch (event.type) {
+      case "user": {
+        const images = event.images?.length ? dim(` [${count(event.images.length, "image")}]`) : "";
+        this.#add(new Text(`${accent("›")} ${bold(plainText(typedPart(event.text)))}${images}`, 0, 0));
+        break;
+      }
+      case "delta":
+        this.#extendDraft(event);
+        break;
+      case "reply":
+        this.#showReply(event);
+        break;
+      case "call": {
+        const call = this.#calls.get(event.id);
+        this.#running = call && this.startCall(call.name, describeCall(call));
+        break;
+      }
+      case "output":
+        this.#running?.showOutput(event.text);
+        break;
+      case "result":
+        this.#running?.finish(event);
+        this.#running = undefined;
+        this.#calls.delete(event.id);
+        break;
+      case "failure":
+        this.#dropDraft();
+        break;
+      case "end":
+        this.#draft = undefined;
+        if (event.message) this.say(event.message, event.reason === "interrupted" ? caution : bad);
+        break;
+    }
+    const recovery = describeRecovery(event);
+    if (recovery) this.say(recovery, caution);
+  }
+
+  /** Adds a line from Crux itself. */
+  say(text: string, style: (line: string) => string = dim): void {
+    this.#add(new Text(plainText(text).split("\n").map(style).join("\n"), 0, 0));
+  }
+
+  startCall(name: string, subject: string): CallView {
+    const view = new CallView(name, subject, () => this.#isUnfolded);
+    this.addChild(view);
+    return view;
+  }
+
+  toggleFolding(): void {
+    this.#isUnfolded = !this.#isUnfolded;
+    this.invalidate();
+  }
+
+  #add(component: Text | Markdown): void {
+    this.addChild(new Spacer(1));
+    this.addChild(component);
+  }
+
+  #extendDraft({ part, text }: Delta): void {
+    if (part === "call") return;
+    if (!this.#draft) {
+      const [view, body, thought] = [new Container(), new Markdown("", 0, 0, markdownTheme), new Text("", 0, 0)];
+      for (const child of [new Spacer(1), thought, body]) view.addChild(child);
+      this.addChild(view);
+      this.#draft = { view, body, thought, text: "", reasoning: "" };
+    }
+    const draft = this.#draft;
+    draft[part] += text;
+    const glimpse = plainText(draft.reasoning.slice(-REASONING_GLIMPSE)).replace(/\s+/g, " ");
+    draft.thought.setText(draft.text ? "" : dim(glimpse));
+    if (part === "text") draft.body.setText(plainText(draft.text));
+  }
+
+  #dropDraft(): void {
+    if (this.#draft) this.removeChild(this.#draft.view);
+    this.#draft = undefined;
+  }
+
+  #showReply({ text, calls, discarded }: EventOf<"reply">): void {
+    this.#dropDraft();
+    if (discarded) return;
+    if (text.trim()) this.#add(new Markdown(plainText(text).trim(), 0, 0, markdownTheme));
+    for (const call of calls) this.#calls.set(call.id, call);
+  }
+}

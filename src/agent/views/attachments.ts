@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import type { Request } from "../agent.ts";
+import { readPath } from "../tools/read.ts";
+import { userActions } from "../tools/wording.ts";
+import { resolvePath, type Workbench } from "../tools/workbench.ts";
+
+/** `@path`, `@"path"`, or a path as a terminal types it when a file is dropped on it. */
+const MENTION = /(?<=^|\s)(@?)(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+))/g;
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
+
+/** The paths in a message that ask for a file to be attached: any after `@`, and the full path of an image. */
+export function mentionedPaths(text: string, workspace: string): string[] {
+  const paths = [...text.matchAll(MENTION)].flatMap(([, at, doubleQuoted, singleQuoted, bare = ""]) => {
+    const written = doubleQuoted ?? singleQuoted ?? bare.replaceAll("\\ ", " ");
+    const isWanted = (path: string): boolean => at === "@" || (isAbsolute(path) && IMAGE_NAME.test(path));
+    const readings = [written, written.replace(/[.,;:!?)]+$/, "")];
+    return readings.find((path) => path && isWanted(path) && existsSync(resolvePath(workspace, path))) ?? [];
+  });
+  return [...new Set(paths)];
+}
+
+/** A request with the files that it mentions. Together they take at most `maxBytes`; the model can read the rest. */
+export async function withAttachments(
+  text: string,
+  bench: Workbench,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<Request> {
+  const paths = mentionedPaths(text, bench.workspace);
+  const files = await Promise.all(
+    paths.map(async (path) => ({
+      path,
+      ...(await readPath(bench, path, { maxBytes: maxBytes / paths.length, signal })),
+    })),
+  );
+  const images = files.flatMap((file) => file.images ?? []);
+  const quoted = files.filter((file) => !file.images).map((file) => userActions.attached(file.path, file.text));
+  return { text: [text, ...quoted].join("\n\n"), ...(images.length > 0 && { images }) };
+}
+
+/** What the user typed, without the files that were attached to it. */
+export const typedPart = (text: string): string => text.split('\n\n<file path="')[0] ?? text;

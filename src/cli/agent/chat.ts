@@ -1,0 +1,32 @@
+import { findSession, forkSession } from "../../agent/history.ts";
+import { App } from "../../agent/tui/app.ts";
+import { UsageError } from "../../platform/errors.ts";
+import { note } from "../../platform/terminal.ts";
+import { defineCommand } from "../command.ts";
+import { flag } from "../flags.ts";
+import { settingFlags, settingsFrom, trustFlag } from "./flags.ts";
+
+export default defineCommand({
+  args: "[MESSAGE]",
+  description: 'Work with the agent in the terminal. Plain "crux" does the same; type /help once it is open.',
+  flags: {
+    continue: { ...flag.switch("Open this workspace's latest session"), short: "c" },
+    session: flag.text("SESSION", "Open this session: an id, a unique part of one, or a file"),
+    fork: flag.switch("Open a copy of that session, and leave the original as it is"),
+    ...settingFlags("workspace"),
+    trust: trustFlag,
+  },
+  examples: ["crux", 'crux "Why is the build slow?"', "crux --continue", "crux --mode read-only --model openai/gpt-5"],
+  async run({ args: [firstMessage], flags, interruption }) {
+    if (!process.stdin.isTTY || !process.stdout.isTTY) {
+      throw new UsageError('The interactive agent needs a terminal. Use "crux run" or "crux -p" without one.');
+    }
+    const workspace = process.cwd();
+    const earlier =
+      flags.continue || flags.session || flags.fork ? findSession({ workspace }, flags.session) : undefined;
+    const sessionPath = earlier && flags.fork ? forkSession(earlier) : earlier;
+    const app = new App({ workspace, sessionPath, firstMessage, settings: settingsFrom(flags), trust: flags.trust });
+    if (await app.run(interruption())) note('Come back to this session with "crux --continue".', "dim");
+    return 0;
+  },
+});

@@ -1,0 +1,22 @@
+import { findSession } from "../../agent/history.ts";
+import { defaultPagePath, sessionPage } from "../../agent/views/page.ts";
+import { writeAtomically } from "../../platform/files.ts";
+import { print } from "../../platform/terminal.ts";
+import { readSession } from "../../session/reader.ts";
+import { defineCommand } from "../command.ts";
+import { flag } from "../flags.ts";
+import { sessionDirFlag } from "./flags.ts";
+
+export default defineCommand({
+  args: "[SESSION]",
+  description: "Save a session, by default this workspace's latest, as one HTML page, and print the page's path.",
+  flags: { html: flag.text("FILE", "Where to save it (default: crux-ID.html)"), "session-dir": sessionDirFlag },
+  examples: ["crux export", "crux export 4f2a9c --html review.html"],
+  async run({ args: [name], flags }) {
+    const session = findSession({ workspace: process.cwd(), folder: flags["session-dir"] }, name);
+    const page = flags.html ?? defaultPagePath(session);
+    writeAtomically(page, sessionPage(readSession(session)));
+    print(page);
+    return 0;
+  },
+});
