@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const slow = "test/**/*.slow.test.js";
@@ -5,10 +6,14 @@ const fixtures = "**/fixtures/**";
 
 export default defineConfig({
   test: {
+    // Most tests wait on other processes, so even a small machine gains from a few at once.
+    maxWorkers: Math.max(3, availableParallelism()),
     projects: [
       { test: { name: "quick", include: ["test/**/*.test.js"], exclude: [slow, fixtures], testTimeout: 60_000 } },
       {
         test: {
+          // Most tests wait on other processes, so even a small machine gains from a few at once.
+          maxWorkers: Math.max(3, availableParallelism()),
           name: "slow",
           include: [slow],
           exclude: [fixtures],

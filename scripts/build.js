@@ -1,5 +1,6 @@
 // Bundles src/ into dist/: lazily loaded chunks, one entry per worker, and the files that are read at run time.
-import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -8,6 +9,24 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const sources = readdirSync("src", { recursive: true }).map((path) => join("src", path));
 const workers = sources.filter((path) => path.endsWith(".worker.ts")).map((path) => [basename(path, ".ts"), path]);
+
+/**
+ * An ES import of a built-in module evaluates all its lazy exports, so that `node:util` alone loads worker threads.
+ * This puts in its place a module from which tree shaking leaves only the names that are used.
+ */
+const leanBuiltins = {
+  name: "lean-builtins",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:(util|fs|module|crypto|os|path|url)$/ }, ({ path, kind, importer }) =>
+      kind === "import-statement" && !importer.includes("node_modules") ? { path, namespace: "builtin" } : undefined,
+    );
+    plugin.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => {
+      const names = Object.keys(process.getBuiltinModule(path));
+      const exports = names.map((name) => `export const ${name} = /* @__PURE__ */ pick("${name}");`);
+      return { contents: `const pick = (name) => process.getBuiltinModule("${path}")[name];\n${exports.join("\n")}` };
+    });
+  },
+};
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -25,6 +44,7 @@ await build({
   external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  plugins: [leanBuiltins],
   logLevel: "warning",
 });
 
@@ -37,4 +57,8 @@ for (const name of Object.keys(manifest.devDependencies).filter((name) => name.i
   for (const file of readdirSync(folder).filter((file) => file.endsWith(".wasm"))) {
     cpSync(join(folder, file), join("dist/assets", file));
   }
+}
+
+for (const question of ["version", "help"]) {
+  writeFileSync(`dist/${question}.txt`, execFileSync(process.execPath, ["dist/crux.js", `--${question}`]));
 }

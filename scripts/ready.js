@@ -20,4 +20,4 @@ if (isStale(installed, ["package-lock.json"])) {
 }
 
 const sources = readdirSync(join(root, "src"), { recursive: true }).map((path) => join("src", path));
-if (isStale("dist/crux.js", [installed, "scripts/build.js", ...sources])) run("Building...", "node scripts/build.js");
+if (isStale("dist/help.txt", [installed, "scripts/build.js", ...sources])) run("Building...", "node scripts/build.js");

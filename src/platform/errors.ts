@@ -35,8 +35,6 @@ const SYSTEM_ERRORS: Record<string, string> = {
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const plain = SYSTEM_ERRORS[errorCode(error) ?? ""];
-  // These are all that `fetch` says of itself; the reason is in the cause.
-  if (["fetch failed", "terminated"].includes(error.message) && error.cause) return messageOf(error.cause);
   if (!plain) return error.message || (errorCode(error) ?? error.name);
   return "path" in error ? `${error.path}: ${plain}` : plain;
 }

@@ -1,22 +1,98 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch as undiciFetch } from "undici";
+import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from "node:http";
+import { finished } from "node:stream";
+import { resolveHttpProxyUrlForTarget } from "@earendil-works/pi-ai/utils/node-http-proxy";
 
-// The built-in fetch gives up after five minutes without a byte, which a slow server's prompt processing can take.
-const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+const MAX_REDIRECTS = 10;
+const MAX_BUFFERED_CHUNKS = 16;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const BODILESS = [204, 205, 304];
 
-let direct: Dispatcher | undefined;
-let proxied: Dispatcher | undefined;
+/**
+ * `fetch` on Node's own HTTP client. The built-in one ignores the proxy variables, takes longer to load than all of
+ * Crux, and gives up after five minutes without a byte, which a slow server can spend on reading a prompt.
+ */
+export const httpFetch: typeof fetch = async (target, init = {}) => {
+  let url = new URL(target instanceof Request ? target.url : target);
+  const headers = Object.fromEntries(new Headers(init.headers));
+  const body = typeof init.body === "string" || !init.body ? init.body : await new Response(init.body).arrayBuffer();
+  const request = { method: init.method ?? "GET", headers, signal: init.signal ?? undefined };
 
-function dispatcherFor(url: URL): Dispatcher {
-  const { HTTP_PROXY, HTTPS_PROXY, http_proxy, https_proxy } = process.env;
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
-  if (isLoopback || !(HTTP_PROXY || HTTPS_PROXY || http_proxy || https_proxy)) {
-    direct ??= new Agent(NO_TIMEOUTS);
-    return direct;
+  for (let redirects = 0; ; redirects++) {
+    const incoming = await send(url, request, body instanceof ArrayBuffer ? Buffer.from(body) : body);
+    const { location } = incoming.headers;
+    const isFollowed = REDIRECTS.includes(incoming.statusCode ?? 0) && (init.redirect ?? "follow") === "follow";
+    if (!location || !isFollowed || redirects === MAX_REDIRECTS) return toResponse(incoming);
+    incoming.resume();
+    const next = new URL(location, url);
+    // A key is meant for the origin that it was given for.
+    if (next.origin !== url.origin) request.headers = Object.fromEntries(Object.entries(headers).filter(isHarmless));
+    url = next;
   }
-  proxied ??= new EnvHttpProxyAgent(NO_TIMEOUTS);
-  return proxied;
+};
+
+const isHarmless = ([name]: [string, string]): boolean => /^(accept.*|content-type|range|user-agent)$/.test(name);
+
+async function send(
+  url: URL,
+  { signal, ...options }: RequestOptions,
+  body: string | Buffer | null | undefined,
+): Promise<IncomingMessage> {
+  const { request } = process.getBuiltinModule(
+    url.protocol === "https:" ? "node:https" : "node:http",
+  ) as typeof import("node:http");
+  const agent = await proxyAgentFor(url);
+  signal?.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    let incoming: IncomingMessage | undefined;
+    const outgoing = request(url, { ...options, agent }, (answer) => {
+      incoming = answer.on("error", () => {});
+      resolve(answer);
+    });
+    const abort = (): void => abandon(incoming ?? outgoing, signal?.reason);
+    signal?.addEventListener("abort", abort);
+    outgoing.on("close", () => signal?.removeEventListener("abort", abort));
+    outgoing.on("error", reject).end(body || undefined);
+  });
 }
 
-/** `fetch` that obeys the proxy variables, and leaves every time limit to the caller's signal. */
-export const httpFetch = ((url: string | URL, init?: object) =>
-  undiciFetch(url, { ...init, dispatcher: dispatcherFor(new URL(url)) })) as unknown as typeof fetch;
+/** Clients stop reading at a stream's last event. If the response is all here, its connection can serve again. */
+function abandon(exchange: IncomingMessage | ClientRequest, reason: Error | undefined): void {
+  if ("complete" in exchange && exchange.complete) exchange.resume();
+  else exchange.destroy(reason);
+}
+
+function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
+  let isWanted = true;
+  return new ReadableStream({
+    start(controller) {
+      incoming.on("data", (chunk: Buffer) => {
+        if (!isWanted) return;
+        controller.enqueue(chunk);
+        if ((controller.desiredSize ?? 0) < -MAX_BUFFERED_CHUNKS) incoming.pause();
+      });
+      finished(incoming, (error) => isWanted && (error ? controller.error(error) : controller.close()));
+    },
+    pull: () => void incoming.resume(),
+    cancel() {
+      isWanted = false;
+      abandon(incoming, undefined);
+    },
+  });
+}
+
+async function proxyAgentFor(url: URL): Promise<Agent | undefined> {
+  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  const proxy = isLoopback ? undefined : resolveHttpProxyUrlForTarget(url);
+  if (!proxy) return undefined;
+  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
+  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy);
+}
+
+function toResponse(incoming: IncomingMessage): Response {
+  const { statusCode: status = 502, headersDistinct } = incoming;
+  const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
+    values.map((value) => [name, value]),
+  );
+  if (BODILESS.includes(status)) incoming.resume();
+  return new Response(BODILESS.includes(status) ? null : bodyOf(incoming), { status, headers });
+}

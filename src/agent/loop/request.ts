@@ -53,7 +53,9 @@ export async function runRequest(job: RequestJob): Promise<{ ending: Ending; usa
     await job.beforeEnd();
   }
   session.record({ type: "end", ...ending });
-  return { ending, usage: spent() };
+  // As the log has it, which is without keys.
+  const { reason, answer, message } = session.ending ?? ending;
+  return { ending: { reason, answer, message }, usage: spent() };
 }
 
 function limitsOf({ rig, completionCheck }: RequestJob): Limits {

@@ -2,6 +2,7 @@ import { Agent, type AgentEvent, type AgentOptions, type RunResult } from "../..
 import { describeCall, describeRecovery } from "../../agent/views/describe.ts";
 import { CruxError, UsageError } from "../../platform/errors.ts";
 import { duration } from "../../platform/format.ts";
+import { keepHeapSmall } from "../../platform/heap.ts";
 import { note, plainText, print, printJson } from "../../platform/terminal.ts";
 
 /** One run with nobody to ask. Plain data, so that a supervisor can hand it to a child process. */
@@ -18,6 +19,7 @@ const MAX_PROGRESS_LINE = 160;
 
 export async function runHeadless(job: HeadlessJob, signal: AbortSignal): Promise<number> {
   const { sessionPath, settings, trust, json, startedAt } = job;
+  keepHeapSmall();
   const onEvent = json ? printEvent : showProgress;
   const agent = await openInTime({ sessionPath, settings, trust, onEvent, signal }, startedAt);
   try {

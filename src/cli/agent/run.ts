@@ -14,7 +14,7 @@ It never prompts. The default mode is full, with no sandbox, so that it works in
 whatever you can. With --mode workspace or read-only, what would need approval is denied.`,
   flags: headlessFlags("full"),
   examples: [
-    'crux run "Fix the failing test" --model anthropic/claude-sonnet-4-5',
+    'crux run "Fix the failing test" --model anthropic/claude-sonnet-4-6',
     'crux run "Port the parser to Rust" --base-url http://localhost:8000/v1 --budget 7200 --supervise',
     "crux run - --mode workspace < task.md",
   ],
