@@ -67,7 +67,9 @@ export function compare(baseline: Arm, candidate: Arm, healthOf: HealthOf): Comp
     );
   }
   const among = (keep: (trial: Trial) => boolean) => pairedResult(pairByTask(before.filter(keep), after.filter(keep)));
-  const [all, withoutEnvironment] = [pairedResult(pairs), among(isAgentsOwn)];
+  const [all, graded] = [pairedResult(pairs), among((trial) => trial.graded)];
+  const isSameSet = [...before, ...after].every((trial) => trial.graded === isAgentsOwn(trial));
+  const withoutEnvironment = isSameSet ? graded : among(isAgentsOwn);
   const side = (arm: Side, name: string): Comparison["baseline"] => {
     const trials = pairs.flatMap((pair) => pair[arm]);
     return { name, passAt1: passAt1Of(trials), usage: usageOf(trials) };
@@ -79,7 +81,7 @@ export function compare(baseline: Arm, candidate: Arm, healthOf: HealthOf): Comp
     candidate: side("candidate", candidate.name),
     verdict: verdictOf(all, withoutEnvironment),
     all,
-    graded: among((trial) => trial.graded),
+    graded,
     withoutEnvironment,
     flipped: pairs.flatMap(flipOf),
     environmentFailures: { baseline: failedIn("baseline"), candidate: failedIn("candidate") },

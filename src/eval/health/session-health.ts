@@ -1,5 +1,5 @@
 import type { EndReason, EventOf, SessionEvent, Usage } from "../../session/events.ts";
-import { addUsage, NO_USAGE } from "../../session/events.ts";
+import { addUsage, NO_USAGE, usageOf } from "../../session/events.ts";
 
 /** What one session shows of the agent's machinery. */
 export interface SessionHealth {
@@ -68,7 +68,8 @@ export function sessionHealth(events: Iterable<SessionEvent>): SessionHealth {
   let isRunning = false;
 
   for (const event of events) {
-    if (event.type === "start" && isRunning) health.mechanisms.push("resumed");
+    const wasInterrupted = previous?.type === "end" && previous.reason === "interrupted";
+    if (event.type === "start" && (isRunning || wasInterrupted)) health.mechanisms.push("resumed");
     if (event.type === "start" || event.type === "session") [isRunning, activity] = [false, undefined];
     // Time between runs is the user's, or nobody's.
     if (isRunning && previous) health[TIME_SPENT[activity ?? "neither"]] += Math.max(0, event.at - previous.at);
@@ -109,7 +110,7 @@ function activityAfter(event: SessionEvent, current: Activity, openCalls: Set<st
 }
 
 function count(health: SessionHealth, event: SessionEvent): void {
-  if ("usage" in event) health.usage = addUsage(health.usage, event.usage);
+  health.usage = addUsage(health.usage, usageOf(event) ?? NO_USAGE);
   switch (event.type) {
     case "start":
       health.window = event.window;

@@ -33,6 +33,7 @@ const known = new WeakMap<Trial, NamedHealth | undefined>();
 
 /** Undefined unless Crux ran the trial. Each trial's sessions are read once, and only if asked for. */
 export function trialHealth(trial: Trial): NamedHealth | undefined {
+  if (!trial.keepsLogs) return undefined;
   if (!known.has(trial)) known.set(trial, readTrialHealth(trial));
   return known.get(trial);
 }

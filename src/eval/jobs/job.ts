@@ -1,16 +1,16 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import * as v from "valibot";
-import { messageOf, UsageError } from "../../platform/errors.ts";
+import { errorCode, messageOf, UsageError } from "../../platform/errors.ts";
 import { attribute, isPass, type JobHabits } from "../attribution/attribute.ts";
 import { showsTestsRan, whyTestsNeverStarted } from "../attribution/test-start.ts";
 import { distinct } from "../collections.ts";
-import { readIfValid, readJson } from "./recorded.ts";
+import { below, readIfValid, readJson } from "./recorded.ts";
 import type { Trial, TrialRecord } from "./trial.ts";
-import { loggedExitStatus, readVerifierFiles } from "./trial-files.ts";
+import { hasTellingLog, loggedExitStatus, readVerifierFiles } from "./trial-files.ts";
 import { parseTrialResult } from "./trial-result.ts";
 
-/** How many trials are opened to learn what a job's verifiers normally leave behind. */
+/** How many trials are opened to learn what a job's agent and verifiers normally leave behind. */
 const HABIT_SAMPLE = 50;
 
 const JobResult = v.object({ n_total_trials: v.number() });
@@ -71,8 +71,11 @@ function jobFolders(path: string): string[] {
   throw new UsageError(`${path} holds no Harbor job. Give a folder that has one TASK__ID folder for each trial.`);
 }
 
+export const plannedTrials = (job: string): number | undefined =>
+  readIfValid(join(job, "result.json"), JobResult)?.n_total_trials;
+
 function isJob(folder: string): boolean {
-  if (readIfValid(join(folder, "result.json"), JobResult)) return true;
+  if (plannedTrials(folder) !== undefined) return true;
   return subfolders(folder).some((name) => isTrial(join(folder, name)));
 }
 
@@ -92,10 +95,10 @@ export function subfolders(folder: string): string[] {
 /** A trial's record, or why its result cannot be read, or undefined if it has none yet. */
 export function readTrialRecord(folder: string): TrialRecord | string | undefined {
   try {
-    const data = readJson(join(folder, "result.json"));
+    const data = readJson(below(folder, "result.json"));
     return data === undefined ? undefined : parseTrialResult(data);
   } catch (error) {
-    return messageOf(error);
+    return errorCode(error) === "EISDIR" ? "it is not a file" : messageOf(error);
   }
 }
 
@@ -106,27 +109,32 @@ interface Recorded {
 }
 
 export function readJob(folder: string, name = basename(folder)): Job {
-  const planned = readIfValid(join(folder, "result.json"), JobResult)?.n_total_trials;
+  const planned = plannedTrials(folder);
   const job: Job = { name, folder, trials: [], planned, pending: [], damaged: [] };
   const recorded: Recorded[] = [];
   for (const name of subfolders(folder)) {
-    const trial = join(folder, name);
+    const trial = below(folder, name);
     const record = readTrialRecord(trial);
     if (typeof record === "object") recorded.push({ name, folder: trial, record });
     else if (record) job.damaged.push({ trial: name, problem: `result.json cannot be read: ${record}` });
     else if (name.includes("__") || isTrial(trial)) job.pending.push(name);
   }
   const habits = habitsOf(recorded);
-  job.trials = recorded.map((trial) => explain(trial, habits));
+  const keepsLogs = sampleOf(recorded).some((trial) => hasTellingLog(trial.folder));
+  job.trials = recorded.map((trial) => explain(trial, habits, keepsLogs));
   return job;
+}
+
+function sampleOf(recorded: readonly Recorded[]): Recorded[] {
+  const stride = Math.ceil(recorded.length / HABIT_SAMPLE);
+  return recorded.filter((_, index) => index % stride === 0);
 }
 
 function habitsOf(recorded: readonly Recorded[]): JobHabits {
   const passed = recorded.filter(({ record }) => isPass(record));
   // A pass certainly ran its tests, so passes show best what a verifier that ran looks like.
   const witnesses = passed.length ? passed : recorded.filter(({ record }) => record.reward !== undefined);
-  const stride = Math.ceil(witnesses.length / HABIT_SAMPLE);
-  const sample = witnesses.filter((_, index) => index % stride === 0);
+  const sample = sampleOf(witnesses);
   const withSigns = sample.filter(({ folder }) => showsTestsRan(readVerifierFiles(folder)));
   return {
     verifiersLeaveSigns: withSigns.length > sample.length * (passed.length ? 0.8 : 0.5),
@@ -134,13 +142,14 @@ function habitsOf(recorded: readonly Recorded[]): JobHabits {
   };
 }
 
-function explain({ name, folder, record }: Recorded, habits: JobHabits): Trial {
-  if (isPass(record)) return Object.assign(record, { name, folder, graded: true }, attribute(record, habits));
+function explain({ name, folder, record }: Recorded, habits: JobHabits, keepsLogs: boolean): Trial {
+  if (isPass(record))
+    return Object.assign(record, { name, folder, keepsLogs, graded: true }, attribute(record, habits));
   const verifier = readVerifierFiles(folder);
   // A partial reward shows that something was tested.
   const neverStarted = record.reward ? undefined : whyTestsNeverStarted(verifier, habits.verifiersLeaveSigns);
-  const exitStatus = record.exitStatus ?? loggedExitStatus(folder);
+  const exitStatus = record.exitStatus ?? (keepsLogs ? loggedExitStatus(folder) : undefined);
   const graded = record.reward !== undefined && !neverStarted;
   const attribution = attribute(record, habits, { neverStarted, exitStatus, tests: verifier.tests });
-  return Object.assign(record, { name, folder, graded }, attribution);
+  return Object.assign(record, { name, folder, keepsLogs, graded }, attribution);
 }

@@ -1,30 +1,38 @@
 // Reading what other programs left in a job folder. Any file may be absent, cut short, huge or of another version.
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { sep } from "node:path";
 import * as v from "valibot";
 import { CruxError } from "../../platform/errors.ts";
-import { byteSize } from "../../platform/format.ts";
+import { ifExists } from "../../platform/files.ts";
 
 const MAX_JSON_BYTES = 200e6;
 /** Of a longer log, half of this is read from each end. */
 const MAX_LOG_BYTES = 2e6;
 
+const absent = (): undefined => undefined;
+
 /** A field that counts as absent when it is null or of another type. */
 export const lenient = <Schema extends v.GenericSchema>(schema: Schema) =>
-  v.fallback(v.optional(schema), () => undefined);
+  v.fallback(v.nullish(schema, absent), absent);
 
-/** The file's value, or undefined if there is no such file. Throws when it cannot be read. */
+/** `join` for a path that is already normal. It is called for every file of every trial, and `join` is slow. */
+export const below = (folder: string, ...names: string[]): string => `${folder}${sep}${names.join(sep)}`;
+
+/** The value of a file that Harbor itself wrote, or undefined if there is none. Throws when it cannot be read. */
 export function readJson(path: string): unknown {
-  const file = statSync(path, { throwIfNoEntry: false });
-  if (!file) return undefined;
-  // An agent can leave a pipe or a link to a device among its logs, and reading that would never end.
-  if (!file.isFile()) throw new CruxError("it is not a file");
-  if (file.size > MAX_JSON_BYTES) throw new CruxError(`it is larger than the limit of ${byteSize(MAX_JSON_BYTES)}`);
-  const text = readFileSync(path, "utf8");
+  const text = ifExists(() => readFileSync(path, "utf8"));
+  if (text === undefined) return undefined;
   try {
     return JSON.parse(text.startsWith("\ufeff") ? text.slice(1) : text);
   } catch (cause) {
     throw new CruxError(text.trim() ? "it is not valid JSON, and may be half written" : "it is empty", { cause });
   }
+}
+
+/** Undefined unless it is a plain file: an agent can leave a pipe or a device among its logs, which would never end. */
+function sizeOf(path: string): number | undefined {
+  const file = statSync(path, { throwIfNoEntry: false });
+  return file?.isFile() ? file.size : undefined;
 }
 
 /** For a file that only adds detail: its value if it is there and fits the schema. */
@@ -33,8 +41,7 @@ export function readIfValid<Schema extends v.GenericSchema>(
   schema: Schema,
 ): v.InferOutput<Schema> | undefined {
   try {
-    const data = readJson(path);
-    return data === undefined ? undefined : v.parse(schema, data);
+    return (sizeOf(path) ?? Infinity) > MAX_JSON_BYTES ? undefined : v.parse(schema, readJson(path));
   } catch {
     return undefined;
   }
@@ -42,22 +49,22 @@ export function readIfValid<Schema extends v.GenericSchema>(
 
 /** A log's text, or nothing if it cannot be read. */
 export function readLog(path: string): string {
-  let file: number | undefined;
   try {
-    if (!existsSync(path) || !statSync(path).isFile()) return "";
-    file = openSync(path, "r");
-    const { size } = fstatSync(file);
-    if (size <= MAX_LOG_BYTES) return readFileSync(file, "utf8");
+    const size = sizeOf(path);
+    if (!size) return "";
+    if (size <= MAX_LOG_BYTES) return readFileSync(path, "utf8");
     const half = MAX_LOG_BYTES / 2;
-    return `${readPart(file, 0, half)}\n[...]\n${readPart(file, size - half, half)}`;
+    return `${readPart(path, 0, half)}\n[...]\n${readPart(path, size - half, half)}`;
   } catch {
     return "";
-  } finally {
-    if (file !== undefined) closeSync(file);
   }
 }
 
-function readPart(file: number, position: number, length: number): string {
-  const buffer = Buffer.alloc(length);
-  return buffer.toString("utf8", 0, readSync(file, buffer, 0, length, position));
+function readPart(path: string, position: number, length: number): string {
+  const [file, buffer] = [openSync(path, "r"), Buffer.alloc(length)];
+  try {
+    return buffer.toString("utf8", 0, readSync(file, buffer, 0, length, position));
+  } finally {
+    closeSync(file);
+  }
 }

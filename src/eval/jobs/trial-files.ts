@@ -1,9 +1,8 @@
 // What a trial's other files add to its result. They are opened only for trials that need explaining.
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import * as v from "valibot";
 import { readSession } from "../../session/reader.ts";
-import { lenient, readIfValid, readLog } from "./recorded.ts";
+import { below, lenient, readIfValid, readLog } from "./recorded.ts";
 
 /** Where Crux's Harbor agent keeps its sessions, below `agent/`. */
 const SESSIONS_FOLDER = "sessions";
@@ -31,22 +30,22 @@ function namesIn(folder: string): string[] {
 
 /** The folders that hold `agent/` and `verifier/`: the trial's own, or one for each step of a task with several. */
 export function phaseFolders(trial: string): string[] {
-  const steps = namesIn(join(trial, "steps")).map((name) => join(trial, "steps", name));
+  const steps = namesIn(below(trial, "steps")).map((name) => below(trial, "steps", name));
   return steps.length ? steps : [trial];
 }
 
 export function readVerifierOutput(trial: string): string {
   return phaseFolders(trial)
-    .flatMap((phase) => ["test-stdout.txt", "test-stderr.txt"].map((name) => readLog(join(phase, "verifier", name))))
+    .flatMap((phase) => ["test-stdout.txt", "test-stderr.txt"].map((name) => readLog(below(phase, "verifier", name))))
     .filter(Boolean)
     .join("\n");
 }
 
 export function readVerifierFiles(trial: string): VerifierFiles {
-  const report = readIfValid(join(trial, "verifier", "ctrf.json"), TestReport);
+  const report = readIfValid(below(trial, "verifier", "ctrf.json"), TestReport);
   if (report) return { hasReport: true, tests: report.results.tests, output: "" };
   const hasReport = phaseFolders(trial).some((phase) =>
-    ["ctrf.json", "breakdown.json"].some((name) => existsSync(join(phase, "verifier", name))),
+    ["ctrf.json", "breakdown.json"].some((name) => existsSync(below(phase, "verifier", name))),
   );
   return { hasReport, tests: [], output: readVerifierOutput(trial) };
 }
@@ -54,22 +53,28 @@ export function readVerifierFiles(trial: string): VerifierFiles {
 /** The Crux sessions of a trial; none if another agent ran it. */
 export function sessionFiles(trial: string): string[] {
   return phaseFolders(trial).flatMap((phase) => {
-    const folder = join(phase, "agent", SESSIONS_FOLDER);
+    const folder = below(phase, "agent", SESSIONS_FOLDER);
     return namesIn(folder)
       .filter((name) => name.endsWith(".jsonl"))
-      .map((name) => join(folder, name));
+      .map((name) => below(folder, name));
   });
+}
+
+/** The agents of the SWE-agent family keep a trajectory of their own beside Harbor's. */
+const isOwnTrajectory = (name: string): boolean => name.endsWith(".trajectory.json");
+
+/** Whether the agent left a log of a kind that says why it stopped. */
+export function hasTellingLog(trial: string): boolean {
+  return sessionFiles(trial).length > 0 || namesIn(below(trial, "agent")).some(isOwnTrajectory);
 }
 
 /** Why the agent stopped, from a log of a kind that says. Null when there is such a log, and it breaks off. */
 export function loggedExitStatus(trial: string): string | null | undefined {
-  const folder = join(trial, "agent");
-  const names = namesIn(folder);
-  const session = names.includes(SESSIONS_FOLDER) ? sessionFiles(trial).at(-1) : undefined;
+  const folder = below(trial, "agent");
+  const session = sessionFiles(trial).at(-1);
   if (session) return sessionEnding(session);
-  // The agents of the SWE-agent family keep a trajectory of their own beside Harbor's.
-  const own = names.find((name) => name.endsWith(".trajectory.json"));
-  const log = own && readIfValid(join(folder, own), OwnTrajectory);
+  const own = namesIn(folder).find(isOwnTrajectory);
+  const log = own && readIfValid(below(folder, own), OwnTrajectory);
   return log ? log.info.exit_status || null : undefined;
 }
 

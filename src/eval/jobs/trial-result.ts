@@ -72,8 +72,10 @@ export function parseTrialResult(data: unknown): TrialRecord | string {
   const cached = total(usages.map((usage) => usage.n_cache_tokens));
   const turnLimit = numberIn(result.config?.agent?.kwargs, TURN_LIMIT_KEYS);
   const exitStatus = EXIT_STATUS_KEYS.map((key) => metadata?.[key]).find((value) => typeof value === "string");
+  const task = result.task_name.slice(result.task_name.lastIndexOf("/") + 1);
   return {
-    task: result.task_name.slice(result.task_name.lastIndexOf("/") + 1),
+    task,
+    key: task.replaceAll(".", "-"),
     checksum: result.task_checksum,
     conditions: conditionsOf(result, metadata),
     reward: mainReward(rewards),

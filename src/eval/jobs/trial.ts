@@ -23,6 +23,8 @@ export interface Exception {
 export interface TrialRecord {
   /** The task's name without its organisation. */
   task: string;
+  /** Matches the task between jobs: some registries spell `windows-3.11` as `windows-3-11`. */
+  key: string;
   checksum: string | undefined;
   conditions: Conditions;
   reward: number | undefined;
@@ -51,6 +53,8 @@ export interface Trial extends TrialRecord, Attribution {
   /** Its folder's name. */
   name: string;
   folder: string;
+  /** Its job's agent keeps logs of a kind that Crux reads. If not, nothing is spent on looking for them. */
+  keepsLogs: boolean;
   /** It has a reward, from tests that started. */
   graded: boolean;
 }
@@ -62,5 +66,4 @@ export const tally = (trials: readonly Trial[]): Tally => ({
   passes: trials.filter(isSolved).length,
 });
 
-/** Matches a task between jobs: some registries spell `windows-3.11` as `windows-3-11`. */
-export const taskKey = (trial: Trial): string => trial.task.replaceAll(".", "-");
+export const taskKey = (trial: Trial): string => trial.key;

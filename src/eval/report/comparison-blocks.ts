@@ -15,7 +15,7 @@ export function pairedViews({ all, graded, withoutEnvironment }: Comparison): [s
   return addsNothing ? views : [...views, ["No environment failure", withoutEnvironment]];
 }
 
-export function verdictSentence({ verdict, baseline, candidate, all, withoutEnvironment }: Comparison): string {
+function verdictSentence({ verdict, baseline, candidate, all, withoutEnvironment }: Comparison): string {
   const score = `${count(all.wins, "win")} and ${count(all.losses, "loss", "losses")} in ${count(all.tasks, "task")}, p = ${pValue(all.p)}`;
   if (verdict === "better" || verdict === "worse")
     return `${candidate.name} did ${verdict} than ${baseline.name}: ${score}.`;
@@ -34,11 +34,12 @@ function powerSentence({ tasks, detectable }: PairedResult): string {
 export function verdictBlocks(comparison: Comparison): Block[] {
   const { baseline, candidate } = comparison;
   return [
-    text(`${verdictSentence(comparison)} ${powerSentence(comparison.all)}`),
+    text(verdictSentence(comparison)),
+    text(powerSentence(comparison.all)),
     ...comparison.warnings.map(warning),
     ...table(
       "",
-      ["Tasks", "", "Baseline", "Candidate", "Points (95%)", "Wins", "Losses", "Ties", "p"],
+      ["Set", "Tasks", "Baseline", "Candidate", "Points (95%)", "Wins", "Losses", "Ties", "p"],
       pairedViews(comparison).map(([label, result]) => [
         label,
         result.tasks,

@@ -15,7 +15,8 @@ export function jobBlocks(job: JobSummary): Block[] {
     heading(job.name),
     ...job.warnings.map(warning),
     facts([
-      ["Agent", [listed(job.agents), listed(job.models)].filter(Boolean).join(" on ")],
+      ["Agent", listed(job.agents)],
+      ["Model", listed(job.models)],
       ["Passed", `${job.passes} of ${count(job.trials, "trial")}, over ${count(job.tasks, "task")}`],
       ["pass@1 (95%)", job.trials > 0 && `${rateWithInterval(job.passAt1)}${job.unfinished ? ", unfinished" : ""}`],
       [
@@ -70,7 +71,11 @@ export function failureBlocks({ results }: JobSummary, limit: number): Block[] {
       shown.map(({ trial, category, evidence }) => [trial, category, evidence]),
     ),
     ...(hidden
-      ? [text(`${count(hidden, "more failure is", "more failures are")} not shown. Add --all to see them.`)]
+      ? [
+          text(
+            `${count(hidden, "more failure is", "more failures are")} not shown; "crux eval report --all" lists them.`,
+          ),
+        ]
       : []),
   ];
 }

@@ -2,10 +2,15 @@ import binomialCdf from "@stdlib/stats-base-dists-binomial-cdf";
 import { Z_95 } from "./intervals.ts";
 import { SIGNIFICANCE, signTestP } from "./sign-test.ts";
 
-export const POWER = 0.8;
-const PRECISION = 1e-4;
+const POWER = 0.8;
+const Z_POWER = 0.8416;
+const GUESS_ERROR = 1.1;
+const PRECISION = 5e-4;
 /** Numbers of flipped tasks further than this many standard deviations from the mean are too rare to matter. */
-const REACH = 7;
+const REACH = 5;
+
+/** `mostLosses` by the number of flips, as a search asks for the same ones again and again. */
+const criticalLosses: number[] = [];
 
 /** The chance that the sign test finds for the candidate, if it wins and loses each task with these chances. */
 export function signTestPower(tasks: number, winChance: number, lossChance: number): number {
@@ -14,9 +19,12 @@ export function signTestPower(tasks: number, winChance: number, lossChance: numb
   const fewest = Math.max(1, Math.floor(tasks * flipChance - spread));
   const most = Math.min(tasks, Math.ceil(tasks * flipChance + spread));
   let power = 0;
+  let fewer = binomialCdf(fewest - 1, tasks, flipChance);
   for (let flips = fewest; flips <= most; flips++) {
-    const chance = binomialCdf(flips, tasks, flipChance) - binomialCdf(flips - 1, tasks, flipChance);
-    if (chance > 0) power += chance * binomialCdf(mostLosses(flips), flips, lossChance / flipChance);
+    const upToHere = binomialCdf(flips, tasks, flipChance);
+    criticalLosses[flips] ??= mostLosses(flips);
+    power += (upToHere - fewer) * binomialCdf(criticalLosses[flips] ?? -1, flips, lossChance / flipChance);
+    fewer = upToHere;
   }
   return power;
 }
@@ -37,8 +45,14 @@ export function smallestDetectableGain(tasks: number, flipShare: number): number
     const flips = Math.max(flipShare, gain);
     return signTestPower(tasks, (flips + gain) / 2, (flips - gain) / 2) >= POWER;
   };
-  if (!isDetected(1)) return undefined;
+  // The normal approximation is close, which spares most of the exact sums.
+  const guess = (Z_95 + Z_POWER) * Math.sqrt(flipShare / tasks);
   let [missed, detected] = [0, 1];
+  for (const gain of [guess, guess * GUESS_ERROR].filter((one) => one > 0 && one < 1)) {
+    if (isDetected(gain)) detected = Math.min(detected, gain);
+    else missed = gain;
+  }
+  if (detected === 1 && !isDetected(1)) return undefined;
   while (detected - missed > PRECISION) {
     const middle = (missed + detected) / 2;
     if (isDetected(middle)) detected = middle;

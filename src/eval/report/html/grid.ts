@@ -1,8 +1,8 @@
+import { html, type Markup } from "../../../platform/html.ts";
 import { CATEGORIES, CATEGORY_NAMES, type Category } from "../../attribution/categories.ts";
 import { groupBy } from "../../collections.ts";
 import type { Job } from "../../jobs/job.ts";
 import { isSolved, type Trial, taskKey } from "../../jobs/trial.ts";
-import { html, type Markup } from "./markup.ts";
 
 /** Shown on each trial, so that colour is not the only sign. */
 const SYMBOLS: Record<Category, string> = {

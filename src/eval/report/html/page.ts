@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { html, Markup } from "../../../platform/html.ts";
 import { assetPath, cruxVersion } from "../../../platform/installation.ts";
 import type { Comparison } from "../../analysis/comparison.ts";
 import { type RepeatedRuns, trialsOf } from "../../analysis/repeated-runs.ts";
@@ -13,7 +14,7 @@ import { flipBlocks, pairedViews, verdictBlocks } from "../comparison-blocks.ts"
 import { healthBlocks } from "../health-blocks.ts";
 import { jobBlocks, repeatedBlocks } from "../job-blocks.ts";
 import { grid, legend } from "./grid.ts";
-import { dataScript, html, Markup, renderBlock } from "./markup.ts";
+import { dataScript, renderBlock } from "./markup.ts";
 import { categoryPlot, differencePlot, passRatePlot, timePlot } from "./plots.ts";
 import { trialDetails } from "./trial-details.ts";
 

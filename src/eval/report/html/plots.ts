@@ -1,9 +1,10 @@
 // Each plot is a list of labelled rows over one axis. Marks are placed in percentages, so text keeps its size.
+
+import { html, type Markup } from "../../../platform/html.ts";
 import type { JobSummary } from "../../analysis/summary.ts";
 import { CATEGORY_NAMES } from "../../attribution/categories.ts";
 import type { Estimate } from "../../stats/intervals.ts";
 import { percent, points, seconds } from "../figures.ts";
-import { html, type Markup } from "./markup.ts";
 
 /** More dots than this in a row would only hide one another. */
 const MAX_DOTS = 400;
@@ -102,7 +103,8 @@ export function timePlot(jobs: readonly JobSummary[]): Markup | undefined {
         ({ category, trial, agentSeconds = 0 }) =>
           html`<circle class="dot ${category}" cx="${at(axis.place(agentSeconds))}" cy="${category === "solved" ? "30%" : "70%"}" r="3.5"><title>${trial}: ${seconds(agentSeconds)}</title></circle>`,
       );
-    return { label: name, marks, figure: String(results.length) };
+    const band = html`<rect class="band" width="100%" y="8%" height="84%"/>`;
+    return { label: name, marks: [band, ...marks], figure: String(results.length) };
   });
   return plot("The agent's time in each trial: solved above, failed below", axis, rows);
 }

@@ -1,0 +1,100 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { pairByTask } from "../../src/eval/analysis/pairing.ts";
+import { mean } from "../../src/eval/stats/descriptive.ts";
+import { pairedDifference, passRate } from "../../src/eval/stats/intervals.ts";
+import { smallestDetectableGain } from "../../src/eval/stats/power.ts";
+import { holmAdjusted, signTest, signTestP } from "../../src/eval/stats/sign-test.ts";
+import { seededRandom } from "./jobs.js";
+
+const EXPERIMENTS = 2000;
+const shareOf = (outcome, runs = EXPERIMENTS) => mean(Array.from({ length: runs }, () => Number(outcome())));
+
+/** Pass chances as in real benchmarks: most tasks nearly always pass or nearly always fail. */
+const mixedTasks = (random, tasks) => Array.from({ length: tasks }, () => Math.sin((random() * Math.PI) / 2) ** 2);
+
+function runArm(random, chances, attempts) {
+  return chances.flatMap((chance, task) =>
+    Array.from({ length: attempts }, (_, startedAt) => ({
+      key: `t${task}`,
+      startedAt,
+      category: random() < chance ? "solved" : "false_completion",
+    })),
+  );
+}
+
+const differences = (before, after) => pairByTask(before, after).map((pair) => pair.difference);
+
+test.for([
+  { tasks: 20, before: 1, after: 1 },
+  { tasks: 89, before: 1, after: 1 },
+  { tasks: 89, before: 5, after: 5 },
+  { tasks: 89, before: 1, after: 5, chance: 0.9 },
+])(
+  "identical arms are told apart at most 5% of the time: %j",
+  async ({ tasks, before, after, chance }, { annotate }) => {
+    const random = seededRandom(tasks + after);
+    const chances = chance ? Array(tasks).fill(chance) : mixedTasks(random, tasks);
+    const experiment = () => signTest(differences(runArm(random, chances, before), runArm(random, chances, after)));
+    const rate = shareOf(() => experiment().p <= 0.05);
+    await annotate(`false positives: ${(100 * rate).toFixed(2)}%`);
+    expect(rate).toBeLessThanOrEqual(0.05);
+    expect(rate).toBeGreaterThan(0);
+  },
+);
+
+test("the smallest detectable gain is found four times in five", () => {
+  const random = seededRandom(1);
+  const gain = smallestDetectableGain(89, 0.15);
+  const flip = (draw) => (draw < (0.15 + gain) / 2 ? 1 : draw < 0.15 ? -1 : 0);
+  const power = shareOf(() => signTest(Array.from({ length: 89 }, () => flip(random()))).p <= 0.05);
+  expect(power).toBeCloseTo(0.8, 1);
+  expect(smallestDetectableGain(5, 1)).toBeUndefined();
+});
+
+test.each([1, 5])("with %i attempts, both intervals hold the truth about 95% of the time", (attempts) => {
+  const random = seededRandom(attempts);
+  const rate = (chance) => shareOf(() => random() < chance, attempts);
+  const holds = ({ low, high }, truth) => low <= truth && truth <= high;
+  const ofRate = shareOf(() => holds(passRate(mixedTasks(random, 40).map(rate), 40 * attempts), 0.5));
+  const drop = (chance) => rate(0.8 * chance) - rate(chance);
+  const ofDifference = shareOf(() => holds(pairedDifference(mixedTasks(random, 40).map(drop)), -0.1));
+  expect(ofRate).toBeGreaterThan(0.93);
+  expect(ofRate).toBeLessThan(0.98);
+  expect(ofDifference).toBeGreaterThan(0.94);
+});
+
+test("an interval holds its estimate and has some width, even when every task ties", () => {
+  const rates = fc.array(fc.constantFrom(0, 0.5, 1), { minLength: 1, maxLength: 60 });
+  const property = fc.property(rates, fc.constantFrom(1, -1), (some, sign) => {
+    for (const { value, low, high } of [
+      passRate(some, 2 * some.length),
+      pairedDifference(some.map((one) => sign * one)),
+    ]) {
+      expect(low).toBeLessThanOrEqual(value);
+      expect(high).toBeGreaterThanOrEqual(value);
+      expect(high - low).toBeGreaterThan(0.01);
+    }
+  });
+  fc.assert(property, {
+    seed: 1,
+    examples: [
+      [Array(60).fill(0), 1],
+      [Array(60).fill(1), 1],
+    ],
+  });
+});
+
+test("the sign test equals the sum of binomial coefficients", () => {
+  const property = fc.property(fc.nat(400), fc.nat(400), (wins, losses) => {
+    const flips = BigInt(wins + losses);
+    let [ways, tail] = [1n, 0n];
+    for (let k = 0n; k <= Math.min(wins, losses); k++) [tail, ways] = [tail + ways, (ways * (flips - k)) / (k + 1n)];
+    expect(signTestP(wins, losses) / Math.min(1, (2 * Number(tail)) / 2 ** Number(flips))).toBeCloseTo(1, 10);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("Holm's correction scales by rank and keeps the order", () => {
+  expect(holmAdjusted([0.04, 0.01, 0.03, 0.9])).toEqual([0.09, 0.04, 0.09, 0.9]);
+});
