@@ -50,3 +50,12 @@ function fileGroup(name: string, path: string): SessionGroup {
   if (health.requests > 0 || health.problems.length === 0) return { name, sessions: [health] };
   throw new UsageError(`not a Crux session that can be read: ${health.problems[0]}`);
 }
+
+/** The file of the session that an id, a file or a folder stands for. With no source, this workspace's latest. */
+export function latestSessionAt(source: string = sessionFolder(process.cwd())): string {
+  const found = statSync(source, { throwIfNoEntry: false });
+  if (found && !found.isDirectory()) return source;
+  const [latest] = found ? listSessions(source) : listAllSessions().filter(({ id }) => id.startsWith(source));
+  if (latest) return latest.path;
+  throw new UsageError(`there is no session at ${source}. Give a session's id or file.`);
+}

@@ -1,0 +1,56 @@
+import { delimiter, join } from "node:path";
+import { CruxError } from "../../platform/errors.ts";
+import { provide } from "../../platform/on-demand.ts";
+import { findProgram } from "../../platform/process.ts";
+import { runOrThrow } from "./subprocess.ts";
+
+export const HARBOR_VERSION = "0.25.0";
+const HARBOR_PYTHON = ">=3.12";
+
+/** The environments whose clients Harbor installs only on request, each as an extra of the same name. */
+const EXTRAS = new Set(
+  `beam blaxel cwsandbox daytona e2b ec2 gke hf-sandbox hyperbrowser islo kernel langsmith modal mosaic novita
+   opensandbox prime runloop runta sail sbx skypilot smol tensorlake use-computer vercel`.split(/\s+/),
+);
+
+const programIn = (venv: string, name: string): string =>
+  process.platform === "win32" ? join(venv, "Scripts", `${name}.exe`) : join(venv, "bin", name);
+
+/** The `harbor` program, installed on first use with what `environment` needs. `CRUX_HARBOR` names another. */
+export async function provideHarbor(environment: string | undefined, signal?: AbortSignal): Promise<string> {
+  if (process.env.CRUX_HARBOR) return process.env.CRUX_HARBOR;
+  const extra = environment && EXTRAS.has(environment) ? environment : undefined;
+  const requirement = `harbor${extra ? `[${extra}]` : ""}==${HARBOR_VERSION}`;
+  const install = async (folder: string): Promise<void> => {
+    const uv = findProgram("uv") ?? (await installUv(join(folder, "uv"), signal));
+    const venv = join(folder, "venv");
+    // uv finds a new enough Python, or fetches one.
+    await runOrThrow(uv, ["venv", "--no-project", "--python", HARBOR_PYTHON, venv], { cwd: folder, signal });
+    await runOrThrow(uv, ["pip", "install", "--python", programIn(venv, "python"), requirement], {
+      cwd: folder,
+      signal,
+    });
+  };
+  const id = ["harbor", HARBOR_VERSION, extra].filter(Boolean).join("-");
+  const folder = await provide({ id, description: `${requirement} from PyPI (about 400 MB)`, install }, signal);
+  return programIn(join(folder, "venv"), "harbor");
+}
+
+async function installUv(venv: string, signal?: AbortSignal): Promise<string> {
+  const python = findProgram("python3") ?? findProgram("python");
+  if (!python) throw new CruxError("neither uv nor Python 3 is on PATH; install one of them");
+  await runOrThrow(python, ["-m", "venv", venv], { signal });
+  await runOrThrow(programIn(venv, "python"), ["-m", "pip", "install", "uv"], { signal });
+  return programIn(venv, "uv");
+}
+
+/** The variables under which Harbor can load the classes of the Crux at `root`, and contacts nobody unasked. */
+export function harborVariables(root: string): NodeJS.ProcessEnv {
+  return {
+    HARBOR_TELEMETRY: "0",
+    LITELLM_LOCAL_MODEL_COST_MAP: "True",
+    ...process.env,
+    PYTHONPATH: [join(root, "harbor"), process.env.PYTHONPATH].filter(Boolean).join(delimiter),
+    CRUX_NODE: process.execPath,
+  };
+}

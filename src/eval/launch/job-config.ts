@@ -1,0 +1,60 @@
+// What Harbor is told to do for one arm. The format is that of `harbor run --config`.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { normalizeBaseUrl } from "../../models/endpoint.ts";
+import type { ArmPlan, Experiment } from "./experiment.ts";
+
+export function jobConfig(experiment: Experiment, arm: ArmPlan): object {
+  const { environment } = experiment;
+  const environmentClass = environment === "bubblewrap" ? "crux_harbor:Bubblewrap" : environment;
+  // Mounted logs can be read while a trial runs, so the spending cap sees that trial too.
+  const isLocal = ["docker", "podman"].includes(environment);
+  const mountsLogs = environment === "bubblewrap" || (isLocal && experiment.maxCost !== undefined);
+  return {
+    job_name: arm.name,
+    n_attempts: experiment.attempts,
+    n_concurrent_trials: experiment.concurrency,
+    agent_timeout_multiplier: experiment.timeMultiplier === 1 ? undefined : experiment.timeMultiplier,
+    quiet: true,
+    environment: {
+      [environmentClass.includes(":") ? "import_path" : "type"]: environmentClass,
+      kwargs: { ...(mountsLogs ? { auto_mounting: true } : {}), ...experiment.environmentOptions },
+    },
+    agents: [agentConfig(arm)],
+    ...taskSource(experiment),
+  };
+}
+
+function taskSource({ dataset, tasks, exclude, limit }: Experiment): object {
+  if ("path" in dataset && existsSync(join(dataset.path, "task.toml"))) return { tasks: [dataset] };
+  const filters = { task_names: tasks, exclude_task_names: exclude, n_tasks: limit };
+  if ("path" in dataset) return { datasets: [{ ...dataset, ...filters }] };
+  const { name, version } = dataset;
+  return { datasets: [{ name, [name.includes("/") ? "ref" : "version"]: version, ...filters }] };
+}
+
+function agentConfig(arm: ArmPlan): object {
+  const { agent, choice } = arm;
+  const agentClass = agent === "crux" ? "crux_harbor:Crux" : agent;
+  const server = choice?.baseUrl && normalizeBaseUrl(choice.baseUrl);
+  return {
+    [agentClass.includes(":") ? "import_path" : "name"]: agentClass,
+    model_name: server ? `openai/${choice?.model}` : choice?.model,
+    base_url: server,
+    // Left to itself, pi would speak OpenAI's newer protocol, which most servers lack.
+    model_api_format: server && agent === "pi" ? "openai_chat_completions" : undefined,
+    kwargs: { ...(agent === "crux" ? cruxOptions(arm) : {}), ...arm.options },
+    env: arm.env,
+  };
+}
+
+/** Limits go in as options of their own, which is where `compare` looks for differences between arms. */
+function cruxOptions({ choice, settings: { maxCost, maxTokens, ...settings } }: ArmPlan): object {
+  return {
+    context_window: choice?.contextWindow,
+    max_output: choice?.maxOutput,
+    max_cost: maxCost,
+    max_tokens: maxTokens,
+    settings: { inputPrice: choice?.inputPrice, outputPrice: choice?.outputPrice, ...settings },
+  };
+}

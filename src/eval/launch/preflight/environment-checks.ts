@@ -1,0 +1,59 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { writeAtomically } from "../../../platform/files.ts";
+import { count } from "../../../platform/format.ts";
+import { findProgram, runProcess } from "../../../platform/process.ts";
+import type { ArmPlan, Experiment } from "../experiment.ts";
+import type { HarborJob } from "../harbor-job.ts";
+import { lastLines } from "../subprocess.ts";
+import { type Check, outcomes } from "./check.ts";
+
+const DRY_RUN_MS = 300_000;
+const DOCKER_MS = 20_000;
+/** With more than this already running, trials compete for the machine, and time out for reasons of their own. */
+const MAX_OTHER_CONTAINERS = 4;
+
+/** Has Harbor check the job, its dataset, its credentials and its environment, and run nothing. */
+export async function dryRun(harbor: string, job: HarborJob, signal: AbortSignal): Promise<Check> {
+  const check = outcomes("environment", job.arm.name);
+  const scratch = mkdtempSync(join(tmpdir(), "crux-preflight-"));
+  try {
+    const file = join(scratch, "job.json");
+    writeAtomically(file, JSON.stringify({ ...job.config, jobs_dir: scratch }));
+    const options = { env: job.variables, signal, timeoutMs: DRY_RUN_MS };
+    const { code, stdout, stderr } = await runProcess(harbor, ["run", "--config", file, "--dry-run"], options);
+    const trials = /(\d+) trial\(s\)/.exec(stdout)?.[1];
+    if (code === 0) return check.ok(`Harbor is ready to run ${trials ? count(Number(trials), "trial") : "the job"}`);
+    const finding = /Dry run failed.*/s.exec(stdout)?.[0] ?? (stderr.trim() || stdout);
+    return check.failed(`Harbor refuses the job: ${lastLines(finding)}`, adviceOn(finding));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function adviceOn(finding: string): string {
+  if (/docker/i.test(finding) && /daemon|not installed|not running/i.test(finding)) {
+    return 'Start Docker, or on Linux set "environment: bubblewrap".';
+  }
+  return "Correct that in the experiment, or in this shell's variables.";
+}
+
+/** A server on this machine's loopback address answers preflight, and then no trial. */
+export function reachChecks({ environment }: Experiment, { name, choice }: ArmPlan): Check[] {
+  const host = URL.parse(choice?.baseUrl ?? "")?.hostname ?? "";
+  const sharesNetwork = ["bubblewrap", "singularity"].includes(environment) || environment.includes(":");
+  if (sharesNetwork || !/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(host)) return [];
+  const finding = `in a ${environment} sandbox, ${host} is the sandbox itself and not this machine`;
+  const fix = 'Set "baseUrl" to an address that the sandbox can reach, such as this machine\'s on the network.';
+  return [outcomes("environment", name).failed(finding, fix)];
+}
+
+export async function loadChecks({ environment }: Experiment, signal: AbortSignal): Promise<Check[]> {
+  if (!["docker", "podman"].includes(environment) || !findProgram(environment)) return [];
+  const { code, stdout } = await runProcess(environment, ["ps", "--quiet"], { signal, timeoutMs: DOCKER_MS });
+  const running = stdout.split("\n").filter(Boolean).length;
+  if (code !== 0 || running <= MAX_OTHER_CONTAINERS) return [];
+  const fix = `Stop those that an earlier run left ("${environment} ps"), or expect slower trials.`;
+  return [outcomes("environment", environment).warning(`${running} containers are already running`, fix)];
+}

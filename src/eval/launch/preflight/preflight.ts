@@ -1,0 +1,92 @@
+import type { Prices } from "../../../models/model.ts";
+import { messageOf } from "../../../platform/errors.ts";
+import { unbuiltChange } from "../bundle.ts";
+import type { Experiment } from "../experiment.ts";
+import { provideHarbor } from "../harbor.ts";
+import { type HarborJob, prepareJob } from "../harbor-job.ts";
+import { type ArmRecord, changedKeys, readManifest } from "../manifest.ts";
+import { totalSpent, watchArm } from "../progress.ts";
+import { spendingCheck, timeCheck } from "./budget-checks.ts";
+import { type Check, hasFailed, outcomes } from "./check.ts";
+import { dryRun, loadChecks, reachChecks } from "./environment-checks.ts";
+import { type ModelArm, modelChecks } from "./model-checks.ts";
+import { type Probe, probeModel } from "./probe.ts";
+
+/** What a launch needs. Only preflight makes one, so nothing is launched unchecked. */
+export interface Clearance {
+  experiment: Experiment;
+  harbor: string;
+  jobs: HarborJob[];
+  prices: Map<string, Prices | undefined>;
+}
+
+export interface Preflight {
+  checks: Check[];
+  /** Undefined if any check failed. */
+  clearance: Clearance | undefined;
+}
+
+export async function preflight(experiment: Experiment, signal: AbortSignal): Promise<Preflight> {
+  const started = readManifest(experiment.folder);
+  const jobs: HarborJob[] = [];
+  for (const arm of experiment.arms) jobs.push(await prepareJob(experiment, arm, signal));
+  const { checks, prices } = await checkModels(experiment, signal);
+  const spent = totalSpent(jobs.map((job) => watchArm(job.folder, prices.get(job.arm.name))()));
+  checks.push(
+    timeCheck(experiment),
+    spendingCheck(experiment, prices, spent),
+    ...jobs.map((job) => harnessCheck(job, started[job.arm.name])),
+    ...experiment.arms.flatMap((arm) => reachChecks(experiment, arm)),
+  );
+
+  let harbor: string;
+  try {
+    harbor = await provideHarbor(experiment.environment, signal);
+    checks.push(...(await Promise.all(jobs.map((job) => dryRun(harbor, job, signal)))));
+  } catch (error) {
+    signal.throwIfAborted();
+    const fix = "If you have installed Harbor yourself, set CRUX_HARBOR to its program.";
+    return {
+      checks: [...checks, outcomes("environment", "Harbor").failed(messageOf(error), fix)],
+      clearance: undefined,
+    };
+  }
+  checks.push(...(await loadChecks(experiment, signal)));
+  return { checks, clearance: hasFailed(checks) ? undefined : { experiment, harbor, jobs, prices } };
+}
+
+/** Arms that share a model share one probe. */
+async function checkModels({ arms }: Experiment, signal: AbortSignal) {
+  const probes = new Map<string, Probe>();
+  const prices = new Map<string, Prices | undefined>();
+  const checks: Check[] = [];
+  for (const arm of arms.filter((one): one is ModelArm => one.choice !== undefined)) {
+    const key = JSON.stringify(arm.choice);
+    const probe = probes.get(key) ?? (await probeModel(arm.choice, signal));
+    probes.set(key, probe);
+    if (probe.outcome.kind === "reply") prices.set(arm.name, probe.prices);
+    checks.push(...modelChecks(arm, probe));
+  }
+  return { checks, prices };
+}
+
+function harnessCheck({ arm, record, frozen }: HarborJob, started: ArmRecord | undefined): Check {
+  const check = outcomes("harness", arm.name);
+  const afresh = "or give --out a new folder to start afresh.";
+  const unbuilt = record.checksum && unbuiltChange(arm.root);
+  if (unbuilt)
+    return check.failed(`${unbuilt} has changed since Crux was built`, `Run "npm run build" in ${arm.root}.`);
+  const changed = started ? changedKeys(started.config, record.config) : [];
+  if (changed.length) {
+    return check.failed(
+      `this arm was started with other ${changed.join(" and ")}`,
+      `Undo the change to resume, ${afresh}`,
+    );
+  }
+  if (started && started.checksum !== record.checksum) {
+    const finding = `this arm was started with Crux ${started.checksum}, and would go on with ${record.checksum}`;
+    return check.failed(finding, `Go back to that build to resume, ${afresh}`);
+  }
+  const subject = record.checksum ? `Crux ${frozen.version}, checksum ${record.checksum}` : `Harbor's ${arm.agent}`;
+  return check.ok(started ? `${subject}, as when it was started` : subject);
+}

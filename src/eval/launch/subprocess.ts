@@ -1,0 +1,23 @@
+import { basename } from "node:path";
+import { CruxError } from "../../platform/errors.ts";
+import { type RunOptions, runProcess } from "../../platform/process.ts";
+import { plainText } from "../../platform/terminal.ts";
+
+/** The end of a program's output, which is where the cause of a failure is. */
+export function lastLines(output: string, howMany = 4): string {
+  const lines = plainText(output).split("\n");
+  // Harbor draws its tracebacks in boxes, and states the error below them.
+  const afterBox = lines.slice(lines.findLastIndex((line) => /^[╰└]/.test(line)) + 1);
+  return (afterBox.some((line) => line.trim()) ? afterBox : lines)
+    .map((line) => line.replace(/[│╭╮╰╯─]/g, "").trim())
+    .filter(Boolean)
+    .slice(-howMany)
+    .join(" ");
+}
+
+/** The output of a program that has to succeed. */
+export async function runOrThrow(program: string, args: readonly string[], options: RunOptions = {}): Promise<string> {
+  const { code, stdout, stderr } = await runProcess(program, args, options);
+  if (code !== 0) throw new CruxError(`${basename(program)} failed: ${lastLines(stderr || stdout)}`);
+  return stdout;
+}

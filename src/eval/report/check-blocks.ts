@@ -1,0 +1,21 @@
+import { distinct, groupBy } from "../collections.ts";
+import type { Check } from "../launch/preflight/check.ts";
+import { type Block, facts } from "./blocks.ts";
+
+const ORDER: Check["name"][] = ["endpoint", "window", "tool calls", "output cap", "budget", "harness", "environment"];
+const LABELS = { ok: "ok  ", warning: "warn", failed: "FAIL" };
+
+/** One row for each finding, naming every arm that it holds for, with its fix below it. */
+export function checkBlocks(checks: readonly Check[]): Block[] {
+  const ordered = checks.toSorted((a, b) => ORDER.indexOf(a.name) - ORDER.indexOf(b.name));
+  const alike = groupBy(ordered, ({ name, finding }) => `${name}: ${finding}`);
+  const rows = [...alike.values()].flatMap(([first, ...rest]): [string, string | undefined][] => {
+    if (!first) return [];
+    const subjects = distinct([first, ...rest].map((check) => check.subject)).join(", ");
+    return [
+      [`${LABELS[first.status]}  ${first.name}`, `${subjects}: ${first.finding}`],
+      ["", first.fix],
+    ];
+  });
+  return [facts(rows)];
+}
