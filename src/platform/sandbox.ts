@@ -81,15 +81,20 @@ function ifReachable<T>(lookUp: () => T): T | undefined {
 }
 
 function namedRules(policy: SandboxPolicy): Omit<PathRule, "isFolder">[] {
-  const rules = (paths: readonly string[], access: Access) => paths.map((path) => ({ path, access }));
+  const real = (path: string): string => ifReachable(() => realPath(resolve(path))) ?? resolve(path);
+  const hidden = [...policy.hidden, ...serviceSockets()].map((named) => ({ named, path: real(named) }));
+  // A confined program may be able to make one of these paths a link, which must not open up part of a hidden folder.
+  const leadsIntoHiding = (path: string): boolean =>
+    hidden.some((one) => isInside(one.path, real(path)) && !isInside(one.named, path) && !isInside(one.path, path));
+  const rules = (paths: readonly string[], access: Access) =>
+    paths.filter((path) => path === real(path) || !leadsIntoHiding(path)).map((path) => ({ path: real(path), access }));
+  const substitutes = Object.entries(policy.substitutes ?? {});
   return [
     ...rules(policy.writable, "write"),
     ...rules(policy.readOnly, "read"),
-    ...rules([...policy.hidden, ...serviceSockets()], "none"),
-    ...Object.entries(policy.substitutes ?? {}).map(([path, source]) => ({ path, access: "write" as const, source })),
-  ]
-    .map((rule) => ({ ...rule, path: ifReachable(() => realPath(resolve(rule.path))) ?? resolve(rule.path) }))
-    .sort((a, b) => a.path.length - b.path.length);
+    ...hidden.map(({ path }) => ({ path, access: "none" as const })),
+    ...substitutes.map(([path, source]) => ({ path: real(path), access: "write" as const, source })),
+  ].sort((a, b) => a.path.length - b.path.length);
 }
 
 export function resolvePolicy(policy: SandboxPolicy): ResolvedPolicy {

@@ -70,6 +70,12 @@ describe.skipIf(sandbox.kind === "none").each(["this user", ...(canBeNobody ? ["
     expect(stdout).toBe("note");
   });
 
+  test("a link at a read-only path does not open up what it leads to", async () => {
+    const place = project();
+    await shell(place, "ln -s .git/history absent");
+    expect((await shell(place, "cat absent code.txt")).stdout).toBe("code");
+  });
+
   test("a hidden file cannot be moved out from under the next command's rule", async () => {
     const place = project();
     await shell(place, "mv specs moved");
