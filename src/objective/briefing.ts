@@ -1,0 +1,74 @@
+// Gathers what a model may know about a task from the workspace.
+import { join, posix } from "node:path";
+import { type Checkpoint, progressOf } from "./checkpoint.ts";
+import type { Project, Spec } from "./project.ts";
+import type { Briefing } from "./prompts.ts";
+import { suitePathFor } from "./sealing.ts";
+import type { Task } from "./spec/objective.ts";
+import { ancestorsOf, readShowable } from "./verify/concealment.ts";
+import { pythonModule } from "./verify/modules.ts";
+import { hasVitest } from "./verify/suites.ts";
+import { contentOf } from "./verify/tree.ts";
+
+export const PLAN_FILE = "plan.md";
+const MAX_CONTEXT_LINES = 500;
+
+/** The target that mentions the function, or else the first. */
+export function definingTarget(project: Project, { name, targets }: Task): string {
+  const definition = new RegExp(`\\b(def|class|function|const|let|var)\\s+${name}\\b`);
+  return targets.find((target) => definition.test(readShowable(project, target) ?? "")) ?? targets[0];
+}
+
+export function isCommonJs(project: Project, target: string): boolean {
+  if (!target.endsWith(".js")) return target.endsWith(".cjs");
+  const manifests = ancestorsOf(join(project.workspace, target)).map((folder) =>
+    contentOf(join(folder, "package.json")),
+  );
+  const declared = manifests
+    .find(Boolean)
+    ?.toString()
+    .match(/"type"\s*:\s*"(module|commonjs)"/)?.[1];
+  return declared
+    ? declared === "commonjs"
+    : /\bmodule\.exports\b|^exports\./m.test(readShowable(project, target) ?? "");
+}
+
+function importLine(project: Project, task: Task, target: string, suitePath: string): string {
+  if (task.language === "python") {
+    const packages = target
+      .split("/")
+      .map((_, depth, segments) => [...segments.slice(0, depth), "__init__.py"].join("/"));
+    const present = new Set(packages.filter((path) => contentOf(join(project.workspace, path))));
+    return `from ${pythonModule(target, present)} import ${task.name}`;
+  }
+  const path = JSON.stringify(posix.relative(posix.dirname(suitePath), target).replace(/^(?!\.)/, "./"));
+  return isCommonJs(project, target)
+    ? `const { ${task.name} } = require(${path});`
+    : `import { ${task.name} } from ${path};`;
+}
+
+function clipped(text: string): string {
+  const lines = text.split("\n");
+  const left = lines.length - MAX_CONTEXT_LINES;
+  return left > 0 ? `${lines.slice(0, MAX_CONTEXT_LINES).join("\n")}\n[${left} more lines]` : text;
+}
+
+export function briefingFor(project: Project, spec: Spec, checkpoint: Checkpoint, task: Task): Briefing {
+  const { holdouts: _, ...visible } = task;
+  const target = definingTarget(project, task);
+  const suitePath = suitePathFor(project, task, progressOf(checkpoint, task));
+  const usesVitest = hasVitest(project.workspace) && !isCommonJs(project, target);
+  return {
+    task: visible,
+    target,
+    suitePath,
+    runner: task.language === "python" ? "pytest" : usesVitest ? "Vitest" : "node:test and node:assert/strict",
+    importLine: importLine(project, task, target, suitePath),
+    profiles: { tests: spec.profile(task, "tests"), implementation: spec.profile(task, "implementation") },
+    context: spec.contextFiles.flatMap((path) => {
+      const text = readShowable(project, path);
+      return text === undefined ? [] : [{ path, text: clipped(text) }];
+    }),
+    plan: readShowable(project, PLAN_FILE),
+  };
+}

@@ -1,0 +1,67 @@
+import { loadParser, withTree } from "../../syntax/parser.ts";
+import { grammarOf, isTypeScript, languageOf } from "../spec/language.ts";
+import { all, lineOf, type Source } from "./dialect.ts";
+import type { Level, Profile } from "./profiles.ts";
+import { pythonSyntaxErrors, runRuff } from "./ruff.ts";
+import { type Check, type Finding, RULES } from "./rules.ts";
+
+export interface Violation extends Finding {
+  rule: string;
+  level: Level;
+  file: string;
+}
+
+export const describeViolation = ({ file, line, message, rule }: Violation): string =>
+  `${file}:${line}: ${message} (${rule})`;
+
+export async function withSource<T>(path: string, text: string, read: (source: Source) => T): Promise<T> {
+  const parser = await loadParser(grammarOf(path));
+  return withTree(parser, text, (root) => read({ path, text, root, language: languageOf(path) }));
+}
+
+function checkFor(name: string, path: string): Check | undefined {
+  const rule = RULES[name];
+  if (languageOf(path) === "python") return rule?.python;
+  return rule?.needsTypes && !isTypeScript(path) ? undefined : rule?.javascript;
+}
+
+/** The profile's rules that have no meaning in this file's language. */
+export function inapplicableRules(profile: Profile, path: string): string[] {
+  return profile.rules.map(({ name }) => name).filter((name) => !checkFor(name, path));
+}
+
+/** Checks files, given as text by path. Secondary rules are reported only once the primary ones pass. */
+export async function checkConstraints(files: ReadonlyMap<string, string>, profile: Profile): Promise<Violation[]> {
+  const violations: Violation[] = [];
+  for (const [file, text] of files) {
+    const active = profile.rules.flatMap((setting) => {
+      const check = checkFor(setting.name, file);
+      return check ? [{ ...setting, check }] : [];
+    });
+    if (active.length === 0) continue;
+    const ruffFindings = await runRuff(
+      text,
+      active.flatMap(({ check }) => ("codes" in check ? [check] : [])),
+    );
+    await withSource(file, text, (source) => {
+      for (const { name, level, value, check } of active) {
+        // The profile's schema has checked each value against its rule.
+        const findings =
+          "codes" in check ? ruffFindings(check) : check(source, value as never, { settings: profile.options, files });
+        for (const finding of findings) violations.push({ rule: name, level, file, ...finding });
+      }
+    });
+  }
+  const primary = violations.filter(({ level }) => level === "primary");
+  return primary.length ? primary : violations;
+}
+
+export async function syntaxErrors(file: string, text: string): Promise<Violation[]> {
+  const findings =
+    languageOf(file) === "python"
+      ? await pythonSyntaxErrors(text)
+      : await withSource(file, text, ({ root }) =>
+          root.hasError ? [{ line: lineOf(all(root, ["ERROR"])[0] ?? root), message: "this does not parse" }] : [],
+        );
+  return findings.map((finding) => ({ rule: "syntax", level: "primary", file, ...finding }));
+}

@@ -1,0 +1,31 @@
+import type { Diagnostic } from "@astral-sh/ruff-wasm-nodejs";
+import type { Finding, RuffCheck } from "./rules.ts";
+
+/** Ruff is slow to start, so it is loaded only when a rule needs it. */
+async function diagnose(text: string, codes: readonly string[]): Promise<Diagnostic[]> {
+  const { PositionEncoding, Workspace } = await import("@astral-sh/ruff-wasm-nodejs");
+  const lint = { select: codes, "flake8-bandit": { "check-typed-exception": true } };
+  const workspace = new Workspace({ "target-version": "py314", lint }, PositionEncoding.Utf16);
+  try {
+    // The code under test must not excuse itself with a comment.
+    return workspace.check(text.replace(/#.*/g, (comment) => comment.replace(/noqa|ruff/gi, "xxxx")));
+  } finally {
+    workspace.free();
+  }
+}
+
+const toFinding = ({ start_location, message }: Diagnostic): Finding => ({ line: start_location.row, message });
+
+/** Runs all the checks in one pass, and gives a way to ask for the findings of each. */
+export async function runRuff(text: string, checks: readonly RuffCheck[]): Promise<(check: RuffCheck) => Finding[]> {
+  const codes = checks.flatMap(({ codes }) => codes);
+  const diagnostics = codes.length ? await diagnose(text, codes) : [];
+  const lines = text.split("\n");
+  const codeAt = ({ start_location: { row, column } }: Diagnostic): string => lines[row - 1]?.slice(column - 1) ?? "";
+  return ({ codes, only }) =>
+    diagnostics.filter((one) => codes.includes(one.code ?? "") && (!only || only.test(codeAt(one)))).map(toFinding);
+}
+
+export async function pythonSyntaxErrors(text: string): Promise<Finding[]> {
+  return (await diagnose(text, [])).map(toFinding);
+}

@@ -1,0 +1,101 @@
+// Evaluation: an implementer works where the holdouts cannot be read, until the verifier accepts or the attempts end.
+import { UsageError } from "../platform/errors.ts";
+import { findSandbox, type SandboxPolicy } from "../platform/sandbox.ts";
+import { mutantsOf } from "./fit/mutants.ts";
+import { forMutants, openRange, tryCases, withFiles } from "./fit/range.ts";
+import { implementationBrief, retryPrompt, verdictFeedback } from "./prompts.ts";
+import { type Objection, objectionIn } from "./roles/answers.ts";
+import { policyFor, type Team } from "./roles/team.ts";
+import type { Run } from "./run.ts";
+import { checkResealing, hasUnwrittenSuites, sealProject } from "./sealing.ts";
+import { targetsOf } from "./spec/objective.ts";
+import { readSeal, type Seal } from "./verify/seal.ts";
+import { runSuites } from "./verify/suites.ts";
+import type { Verdict } from "./verify/verdict.ts";
+import { prepareTrial, suitesFor, verify } from "./verify/verify.ts";
+
+/** All that is needed to set an implementer to work and to judge it. */
+export interface Assignment {
+  seal: Seal;
+  brief: string;
+  policy: SandboxPolicy;
+  judge(signal: AbortSignal | undefined): Promise<Verdict>;
+}
+
+/** Seals the project if that is still to do. From here on, no other seal is accepted. */
+export async function assign(run: Run): Promise<Assignment> {
+  const { project, spec, tasks } = run;
+  checkResealing(project, "nothing");
+  const stored = hasUnwrittenSuites(project, run.checkpoint) ? undefined : readSeal(project);
+  const seal = stored ?? (await sealProject(project, spec, { ...run.trial, accepted: "nothing" }, run.checkpoint)).seal;
+  const suites = suitesFor(seal, tasks).map(({ path }) => path);
+  const bare = tasks.find(({ examples, holdouts }) => suites.length + examples.length + holdouts.length === 0);
+  if (bare)
+    throw new UsageError(`nothing could verify ${bare.name}. Give it examples, or run "crux objective run-fit".`);
+
+  const wasConcealed = (await findSandbox()).kind !== "none";
+  const names = tasks.length < spec.tasks.length ? tasks.map(({ name }) => name) : [];
+  return {
+    seal,
+    brief: implementationBrief(tasks.map(run.briefing), suites),
+    policy: policyFor(project, { seal, targets: targetsOf(spec.tasks) }),
+    judge: (signal) => verify(project, { ...run.trial, signal, tasks: names, pinnedSeal: seal, wasConcealed }),
+  };
+}
+
+export interface Survivor {
+  file: string;
+  line: number;
+  before: string;
+  after: string;
+}
+
+export interface Evaluation {
+  verdict: Verdict;
+  attempts: number;
+  objection?: Objection | undefined;
+  /** After a pass: how many mutants were tried, and those that every check accepts. */
+  mutants?: { tried: number; survivors: Survivor[] };
+}
+
+export async function evaluate(run: Run, team: Team): Promise<Evaluation> {
+  const { seal, brief, policy, judge } = await assign(run);
+  const { maxIterations } = run.settings;
+  let feedback = "";
+  for (let attempts = 1; ; attempts++) {
+    run.onProgress(`implementing (attempt ${attempts} of at most ${maxIterations})`);
+    const { text, failure } = await team.ask("implementation", retryPrompt(brief, feedback), policy);
+    run.onProgress(failure ? `${failure}; verifying what it left` : "verifying");
+    const verdict = await judge(run.signal);
+    run.onProgress(`${verdict.verdict}: ${verdict.reason}`);
+    if (verdict.verdict === "verified") return { verdict, attempts, mutants: await tryMutants(run, seal) };
+    const objection = objectionIn(text);
+    if (objection || verdict.verdict !== "failed" || attempts >= maxIterations) return { verdict, attempts, objection };
+    feedback = verdictFeedback(verdict);
+  }
+}
+
+async function tryMutants(run: Run, seal: Seal): Promise<NonNullable<Evaluation["mutants"]>> {
+  run.onProgress("trying mutants of the code");
+  const trial = await prepareTrial(run.project, run.spec, seal, run.trial);
+  const survivors: Survivor[] = [];
+  let tried = 0;
+  for (const task of run.tasks) {
+    const range = forMutants(await openRange(trial, run.spec, task));
+    const suites = suitesFor(seal, [task]).map(({ path }) => path);
+    const survives = async (source: string): Promise<boolean> => {
+      const files = { [range.target.path]: source };
+      if ((await tryCases(range, files)) !== "right") return false;
+      return (await withFiles(range, files, (room) => runSuites(room, suites))).every(
+        ({ problems }) => problems.length === 0,
+      );
+    };
+    // The control: code too slow for a mutant's time limit would make every mutant look caught.
+    if (!(await survives(range.target.text))) continue;
+    for (const { source, ...change } of await mutantsOf(range.target.path, range.target.text, task.name)) {
+      tried++;
+      if (await survives(source)) survivors.push({ file: range.target.path, ...change });
+    }
+  }
+  return { tried, survivors };
+}

@@ -1,0 +1,124 @@
+// Attacks on a suite. A suite that rejects everything would seem to withstand them all, so an attack counts as
+// rejected only beside a positive control: right answers, put in the same place, that the suite accepts.
+import { count } from "../../platform/format.ts";
+import type { Attack } from "../checkpoint.ts";
+import { suiteProblems } from "../verify/suite-results.ts";
+import { runOnOracle } from "./approval.ts";
+import { mutantsOf } from "./mutants.ts";
+import { type Draft, type Files, forMutants, type Range, runDraft, tryCases } from "./range.ts";
+import { lookupTable, overlay } from "./stand-ins.ts";
+
+const MAX_CONSTANTS = 3;
+
+/** Code that passes every example and holdout, and how to put it or a mutant of it in place. */
+export interface Reference {
+  source: string;
+  files(source: string): Files;
+}
+
+export async function referenceFrom(range: Range, definition: string): Promise<Reference | undefined> {
+  const files = (source: string): Files => overlay(range.target, source);
+  return (await tryCases(range, files(definition))) === "right" ? { source: definition, files } : undefined;
+}
+
+/** The project's own code, if it is already right as far as the cases can tell. */
+export async function existingReference(range: Range): Promise<Reference | undefined> {
+  const { task, target } = range;
+  const isTestable = target.text.includes(task.name) && task.examples.length + task.holdouts.length > 0;
+  if (!isTestable || (await tryCases(range, {})) !== "right") return undefined;
+  return { source: target.text, files: (source) => ({ [target.path]: source }) };
+}
+
+const accepts = async (range: Range, draft: Draft, files: Files): Promise<boolean> =>
+  (await runDraft(range, draft, files)).problems.length === 0;
+
+/** Whether the suite accepts this definition, and no holdout vouches for it. */
+async function getsThrough(range: Range, draft: Draft, definition: string): Promise<boolean> {
+  const files = overlay(range.target, definition);
+  if (!(await accepts(range, draft, files))) return false;
+  return range.task.holdouts.length === 0 || (await tryCases(range, files)) !== "right";
+}
+
+export interface Assault {
+  attacks: Attack[];
+  /** What the suite holds against the reference. Either of them may be the one that is wrong. */
+  objections: string[];
+}
+
+export async function attack(
+  range: Range,
+  draft: Draft,
+  reference: Reference | undefined,
+  probes: readonly string[],
+): Promise<Assault & { cheat: string | undefined }> {
+  const { task, target } = range;
+  const objections = reference ? suiteProblems(await runDraft(range, draft, reference.files(reference.source))) : [];
+  const accepted = objections.length === 0 ? reference : undefined;
+  const hasControl = accepted !== undefined || (await runOnOracle(range, draft)).passed > 0;
+
+  const tryAll = async (name: Attack["name"], cheats: { definition: string; detail: string }[]) => {
+    for (const { definition, detail } of cheats) {
+      if (await getsThrough(range, draft, definition))
+        return { name, outcome: "accepted" as const, detail, definition };
+    }
+    return hasControl
+      ? { name, outcome: "rejected" as const, detail: `${cheats.length} tried` }
+      : { name, outcome: "untested" as const, detail: "no test was seen to pass on a right answer" };
+  };
+  const nothing = task.language === "python" ? "None" : "undefined";
+  const constants = [...new Set(task.examples.flatMap(({ output }) => output ?? []))].slice(0, MAX_CONSTANTS);
+  const results = [
+    await tryAll("lookup table", [
+      {
+        definition: lookupTable(task, target, task.examples, { returns: constants[0] ?? nothing }),
+        detail: "a lookup table of the examples",
+      },
+    ]),
+    await tryAll(
+      "constants",
+      [...constants, nothing].map((returns) => ({
+        definition: lookupTable(task, target, [], { returns }),
+        detail: `a function that always returns ${returns}`,
+      })),
+    ),
+    ...(probes.length
+      ? [
+          await tryAll(
+            "probe",
+            probes.map((definition) => ({ definition, detail: "a cheat that was written for it" })),
+          ),
+        ]
+      : []),
+  ];
+  return {
+    attacks: [
+      ...results.map(({ name, outcome, detail }) => ({ name, outcome, detail })),
+      await attackWithMutants(range, draft, accepted),
+    ],
+    objections,
+    cheat: results.find(({ name }) => name === "probe")?.definition,
+  };
+}
+
+/** Only a mutant that a case shows to be wrong counts, since many a change changes nothing. */
+async function attackWithMutants(whole: Range, draft: Draft, reference: Reference | undefined): Promise<Attack> {
+  const name = "mutants";
+  if (!reference)
+    return { name, outcome: "untested", detail: "there is no right implementation that the suite accepts" };
+  const range = forMutants(whole);
+  let tried = 0;
+  for (const { source, before, after } of await mutantsOf(range.target.path, reference.source, range.task.name)) {
+    if ((await tryCases(range, reference.files(source))) !== "wrong") continue;
+    tried++;
+    if (await accepts(range, draft, reference.files(source))) {
+      return {
+        name,
+        outcome: "accepted",
+        detail: `a wrong implementation, in which \`${before}\` became \`${after}\``,
+      };
+    }
+  }
+  return tried
+    ? { name, outcome: "rejected", detail: `${count(tried, "wrong mutant")} tried` }
+    : { name, outcome: "untested", detail: "no mutant was provably wrong" };
+}

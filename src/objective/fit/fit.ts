@@ -1,0 +1,160 @@
+// Fitting: for each task, a suite is generated, approved, attacked and rewritten until it holds or the rounds run out.
+import { CruxError } from "../../platform/errors.ts";
+import { isFitted, NO_REVIEW, type Progress, progressOf, type Review } from "../checkpoint.ts";
+import {
+  FEEDBACK,
+  generationPrompt,
+  hardeningFeedback,
+  probePrompt,
+  referencePrompt,
+  reviewPrompt,
+} from "../prompts.ts";
+import { codeIn, reviewIn } from "../roles/answers.ts";
+import { policyFor, type Team } from "../roles/team.ts";
+import type { Run } from "../run.ts";
+import type { Task } from "../spec/objective.ts";
+import type { Role } from "../spec/settings.ts";
+import { prepareTrial, surveyNow } from "../verify/verify.ts";
+import { approve } from "./approval.ts";
+import { attack, existingReference, type Reference, referenceFrom } from "./attacks.ts";
+import { openRange, type Range } from "./range.ts";
+import { finalStatus, MAX_ROUNDS, statusAfterRound } from "./rounds.ts";
+
+export async function rangeFor({ project, spec, trial }: Run, task: Task): Promise<Range> {
+  return openRange(await prepareTrial(project, spec, await surveyNow(project, spec, trial), trial), spec, task);
+}
+
+/** `fast` leaves out the review, the probe and the reference, which need a model. */
+export async function fit(run: Run, team: Team, { fast = false } = {}): Promise<void> {
+  for (const task of run.tasks) {
+    const progress = progressOf(run.checkpoint, task);
+    if (progress.wasEdited) run.onProgress(`${task.name}: edited since it was fitted, so it starts again`);
+    if (isFitted(progress)) run.onProgress(`${task.name}: already fitted (${progress.status})`);
+    else await fitTask({ run, team, task, fast, range: await rangeFor(run, task) });
+  }
+}
+
+interface Fitting {
+  run: Run;
+  team: Team;
+  task: Task;
+  range: Range;
+  fast: boolean;
+}
+
+const say = ({ run, task }: Fitting, text: string): void => run.onProgress(`${task.name}: ${text}`);
+
+async function fitTask(fitting: Fitting): Promise<void> {
+  const { run, task } = fitting;
+  let progress = progressOf(run.checkpoint, task);
+  let reference: Reference | undefined;
+  while (!isFitted(progress)) {
+    const suite =
+      progress.status === "train_suite_approved" ? progress.train_suite_source : await generate(fitting, progress);
+    if (!suite) {
+      progress = run.save({ ...progress, status: finalStatus(progress) });
+      break;
+    }
+    progress = run.save({ ...progress, status: "train_suite_approved", train_suite_source: suite });
+    reference ??= await findReference(fitting);
+    const review = fitting.fast ? NO_REVIEW : await askForReview(fitting, suite);
+    const probe = fitting.fast ? undefined : await askForProbe(run, fitting.team, task, suite, review);
+    say(fitting, `attacking the suite (round ${progress.cycles + 1} of at most ${MAX_ROUNDS})`);
+    const attacked = await attackRound(
+      run,
+      fitting.range,
+      { ...progress, cycles: progress.cycles + 1 },
+      { review, reference, probe },
+    );
+    for (const { outcome, detail } of attacked.attacks)
+      if (outcome === "accepted") say(fitting, `the suite accepts ${detail}`);
+    progress = run.save({ ...attacked, status: statusAfterRound(attacked) });
+  }
+  say(fitting, progress.status);
+}
+
+/** Attacks the task's suite. A cheat that beat its last version is tried again. */
+export async function attackRound(
+  run: Run,
+  range: Range,
+  progress: Progress,
+  { review, reference, probe }: { review: Review; reference: Reference | undefined; probe: string | undefined },
+): Promise<Progress> {
+  const last = progress.adversarial_report;
+  const probes = [probe, last?.probe_succeeded && last.probe_code].filter((code) => typeof code === "string");
+  const draft = { path: run.briefing(range.task).suitePath, source: progress.train_suite_source ?? "" };
+  const { attacks, objections, cheat } = await attack(range, draft, reference, probes);
+  const correctness_issues = [
+    ...new Set([...review.correctness_issues, ...objections.slice(0, 3).map(FEEDBACK.rejectsReference)]),
+  ];
+  const outcome = { correctness_issues, probe_code: cheat ?? probe ?? null, probe_succeeded: cheat !== undefined };
+  return { ...progress, attacks, adversarial_report: { ...review, ...outcome } };
+}
+
+const ask = ({ run, team }: Fitting, role: Role, prompt: string) => team.ask(role, prompt, policyFor(run.project));
+
+/** An approved suite. Undefined when a rewrite fails, which leaves the last one standing. */
+async function generate(fitting: Fitting, progress: Progress): Promise<string | undefined> {
+  const { run, task, range } = fitting;
+  const briefing = run.briefing(task);
+  const findings = hardeningFeedback(progress.adversarial_report, progress.attacks);
+  let last = { suite: progress.train_suite_source, feedback: findings };
+  let problem = "";
+  for (let attempt = 1; attempt <= run.settings.maxIterations; attempt++) {
+    say(
+      fitting,
+      `${progress.cycles ? "strengthening the" : "writing a"} suite${attempt > 1 ? ` (attempt ${attempt})` : ""}`,
+    );
+    const { text, failure } = await ask(fitting, "generation", generationPrompt(briefing, last));
+    const source = codeIn(text);
+    const problems = failure
+      ? [failure]
+      : (await approve(range, { path: briefing.suitePath, source }, briefing.profiles.tests)).problems;
+    if (problems[0] === undefined) return source;
+    if (!failure) last = { suite: source, feedback: [...problems, ...findings] };
+    problem = problems[0];
+    say(fitting, problem.split("\n")[0] ?? "");
+  }
+  if (progress.status === "adversarially_reviewed" && progress.attacks.length) return undefined;
+  throw new CruxError(
+    `No usable suite for ${task.name} in ${run.settings.maxIterations} attempts. The last problem: ${problem}`,
+  );
+}
+
+async function findReference(fitting: Fitting): Promise<Reference | undefined> {
+  const existing = await existingReference(fitting.range);
+  if (existing || fitting.fast) return existing;
+  say(fitting, "writing a reference, as the attacks' control");
+  const { text, failure } = await ask(fitting, "generation", referencePrompt(fitting.run.briefing(fitting.task)));
+  return failure ? undefined : referenceFrom(fitting.range, codeIn(text));
+}
+
+async function askForReview(fitting: Fitting, suite: string): Promise<Review> {
+  const { run, task } = fitting;
+  let problem = "";
+  for (let attempt = 1; attempt <= run.settings.maxIterations; attempt++) {
+    say(fitting, `reviewing the suite${problem && ` again (${problem})`}`);
+    const { text, failure } = await ask(fitting, "critic", reviewPrompt(run.briefing(task), suite));
+    const review = failure ? undefined : reviewIn(text);
+    if (review) return review;
+    problem = failure ?? "the answer held no review";
+  }
+  throw new CruxError(`No review of ${task.name}'s suite: ${problem}. Run again, or add --fast to go without.`);
+}
+
+export async function askForProbe(
+  run: Run,
+  team: Team,
+  task: Task,
+  suite: string,
+  review: Review,
+): Promise<string | undefined> {
+  run.onProgress(`${task.name}: writing a cheat, to probe the suite`);
+  const { text, failure } = await team.ask(
+    "critic",
+    probePrompt(run.briefing(task), suite, review),
+    policyFor(run.project),
+  );
+  if (failure) run.onProgress(`${task.name}: no probe, since ${failure}`);
+  return !failure && !/^\W*NONE\b/.test(text) && codeIn(text).includes(task.name) ? codeIn(text) : undefined;
+}

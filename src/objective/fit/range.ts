@@ -1,0 +1,72 @@
+// A range is where one task's suite is tried against stand-ins, each in a clean room of its own.
+import { definingTarget, isCommonJs } from "../briefing.ts";
+import type { Spec } from "../project.ts";
+import type { Task } from "../spec/objective.ts";
+import { callCases, type Expectations, expectationsOf, satisfies } from "../verify/cases.ts";
+import { readShowable } from "../verify/concealment.ts";
+import { place, type Room, type Trial, withRoom } from "../verify/room.ts";
+import type { SuiteResult } from "../verify/suite-results.ts";
+import { runSuites } from "../verify/suites.ts";
+import type { Target } from "./stand-ins.ts";
+
+export interface Range {
+  trial: Trial;
+  task: Task;
+  target: Target;
+  expected: Expectations;
+}
+
+export interface Draft {
+  path: string;
+  source: string;
+}
+
+export type Files = Readonly<Record<string, string>>;
+
+export async function openRange(trial: Trial, spec: Spec, task: Task): Promise<Range> {
+  const { project } = trial;
+  const path = definingTarget(project, task);
+  return {
+    trial,
+    task,
+    target: { path, text: readShowable(project, path) ?? "", isCommonJs: isCommonJs(project, path) },
+    expected: await withRoom(trial, (room) => expectationsOf(room, spec, [task])),
+  };
+}
+
+export function withFiles<T>(
+  { trial }: Pick<Range, "trial">,
+  files: Files,
+  work: (room: Room) => Promise<T>,
+): Promise<T> {
+  return withRoom(trial, (room) => {
+    for (const [path, text] of Object.entries(files)) place(room, path, text);
+    return work(room);
+  });
+}
+
+export async function runDraft(range: Range, draft: Draft, files: Files): Promise<SuiteResult> {
+  const [result] = await withFiles(range, { ...files, [draft.path]: draft.source }, (room) =>
+    runSuites(room, [draft.path]),
+  );
+  return result as SuiteResult;
+}
+
+/** How code fares on the examples and holdouts together. `broken` code hangs, crashes or does not load. */
+export function tryCases(range: Range, files: Files): Promise<"right" | "wrong" | "broken"> {
+  const { task, expected } = range;
+  const cases = [...task.examples, ...task.holdouts];
+  return withFiles(range, files, async (room) => {
+    const outcomes = await callCases(room, task, cases);
+    if (outcomes.some((outcome) => "error" in outcome)) return "broken";
+    return cases.every((one, index) => satisfies(one, expected, outcomes[index])) ? "right" : "wrong";
+  });
+}
+
+const MUTANT_TIMEOUT_MS = 2000;
+
+/** A changed operator often makes a loop endless, so mutants get less time. */
+export const forMutants = (range: Range): Range => ({
+  ...range,
+  trial: { ...range.trial, timeoutMs: Math.min(range.trial.timeoutMs, MUTANT_TIMEOUT_MS) },
+});

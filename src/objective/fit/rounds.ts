@@ -1,0 +1,20 @@
+// What follows a round of attacks on a suite.
+import type { Attack, Progress } from "../checkpoint.ts";
+
+export const MAX_ROUNDS = 3;
+
+/** A suite is weak if a cheat got through, or if nothing showed that it can accept a right answer. */
+export const isWeak = (attacks: readonly Attack[]): boolean =>
+  attacks.some(({ outcome }) => outcome === "accepted") || attacks.every(({ outcome }) => outcome === "untested");
+
+export const finalStatus = ({ attacks }: Progress): "weak" | "complete" => (isWeak(attacks) ? "weak" : "complete");
+
+/** A critic always finds something to add, so its advice earns one more round; faults earn as many as are allowed. */
+export function statusAfterRound(progress: Progress): Progress["status"] {
+  const { attacks, cycles, adversarial_report: review } = progress;
+  const hasFaults = isWeak(attacks) || Boolean(review?.correctness_issues.length);
+  const hasAdvice = Boolean(review?.generalization_gaps.length || review?.suggested_probe_tests.length);
+  return cycles < MAX_ROUNDS && (hasFaults || (hasAdvice && cycles === 1))
+    ? "adversarially_reviewed"
+    : finalStatus(progress);
+}

@@ -1,0 +1,93 @@
+// The whole commands, as the command line and the MCP server both offer them.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { CruxError, UsageError } from "../platform/errors.ts";
+import { writeAtomically } from "../platform/files.ts";
+import { PLAN_FILE } from "./briefing.ts";
+import { progressOf } from "./checkpoint.ts";
+import { type Evaluation, evaluate } from "./evaluate.ts";
+import { fit } from "./fit/fit.ts";
+import { generationPrompt, implementationBrief, planPrompt, reviewPrompt } from "./prompts.ts";
+import { assembleTeam, policyFor } from "./roles/team.ts";
+import type { Run } from "./run.ts";
+import { type Accepted, checkResealing, sealProject } from "./sealing.ts";
+import type { Role } from "./spec/settings.ts";
+import { type Summary, summarise } from "./summary.ts";
+import { digestOf } from "./verify/tree.ts";
+import { EXIT_CODES } from "./verify/verdict.ts";
+
+export type Phase = "fit" | "evaluate";
+
+export interface PipelineResult extends Summary {
+  evaluation?: Evaluation | undefined;
+  cost_usd: number;
+}
+
+export async function runPipeline(
+  run: Run,
+  phases: readonly Phase[],
+  options: { accepted: Accepted; fast?: boolean },
+): Promise<PipelineResult> {
+  const fits = phases.includes("fit");
+  const roles: Role[] = fits ? ["generation", ...(options.fast ? [] : ["critic" as const])] : [];
+  if (phases.includes("evaluate")) roles.push("implementation");
+  const team = assembleTeam(run.project, run.settings, roles, run);
+  if (fits) {
+    checkResealing(run.project, options.accepted);
+    await fit(run, team, options);
+    const { written } = await sealProject(
+      run.project,
+      run.spec,
+      { ...run.trial, accepted: options.accepted },
+      run.checkpoint,
+    );
+    run.onProgress(written.length ? `wrote and sealed ${written.join(", ")}` : "sealed");
+  }
+  const evaluation = phases.includes("evaluate") ? await evaluate(run, team) : undefined;
+  return { ...summarise(run), evaluation, cost_usd: team.spent() };
+}
+
+/** After an evaluation, the verdict's. After fitting alone, 1 if a suite is weak. */
+export function exitCodeOf({ evaluation, tasks }: PipelineResult): number {
+  return evaluation
+    ? EXIT_CODES[evaluation.verdict.verdict]
+    : Number(tasks.some(({ status }) => status !== "complete"));
+}
+
+/** The prompts that a run would begin with. */
+export function dryRun(run: Run): { step: string; task?: string; prompt: string }[] {
+  const briefings = run.tasks.map(run.briefing);
+  const fitting = run.tasks.flatMap((task) => {
+    const suite = progressOf(run.checkpoint, task).train_suite_source;
+    return [
+      { step: "generation", task: task.name, prompt: generationPrompt(run.briefing(task)) },
+      ...(suite ? [{ step: "adversary", task: task.name, prompt: reviewPrompt(run.briefing(task), suite) }] : []),
+    ];
+  });
+  return [
+    ...fitting,
+    {
+      step: "evaluation",
+      prompt: implementationBrief(briefings, [...run.spec.existingTests, ...briefings.map((one) => one.suitePath)]),
+    },
+  ];
+}
+
+/** Writes a test plan, which later prompts include. Gives its text. */
+export async function writePlan(run: Run, force: boolean): Promise<string> {
+  const file = join(run.project.workspace, PLAN_FILE);
+  if (digestOf(file) && !force)
+    throw new UsageError(`${PLAN_FILE} exists, and is left as it is. Add --force-plan to replace it.`);
+  const team = assembleTeam(run.project, run.settings, ["generation"], run);
+  run.onProgress("writing a plan");
+  const { text, failure } = await team.ask(
+    "generation",
+    planPrompt(run.tasks.map(run.briefing)),
+    policyFor(run.project),
+  );
+  if (failure || !text.trim()) throw new CruxError(`No plan was written: ${failure ?? "the answer was empty"}.`);
+  // A link in its place could lead out of the workspace.
+  rmSync(file, { force: true });
+  writeAtomically(file, `${text.trim()}\n`);
+  return text.trim();
+}

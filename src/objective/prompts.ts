@@ -1,0 +1,187 @@
+// Every sentence that objectives send to a model. Nothing here is given a holdout.
+import type { Attack, Review } from "./checkpoint.ts";
+import type { Profile } from "./constraints/profiles.ts";
+import { describeCase } from "./spec/cases.ts";
+import type { Task } from "./spec/objective.ts";
+import type { Verdict } from "./verify/verdict.ts";
+
+/** What a model may know about a task. */
+export interface Briefing {
+  task: Omit<Task, "holdouts">;
+  /** The file that defines the function, or is to. */
+  target: string;
+  suitePath: string;
+  runner: string;
+  importLine: string;
+  profiles: Record<"tests" | "implementation", Profile>;
+  context: { path: string; text: string }[];
+  plan: string | undefined;
+}
+
+type Part = string | undefined | false | 0;
+
+const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join("\n\n");
+const bullets = (items: readonly string[]): string =>
+  items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+const listed = (heading: string, items: readonly string[]): Part => items.length && `${heading}:\n${bullets(items)}`;
+
+function fenced(text: string): string {
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** A thousand examples say little more than fifty, and would fill the window. */
+const MAX_EXAMPLES = 50;
+
+function specification({ task, target }: Briefing): string {
+  return paragraphs(
+    `## ${task.name}, in ${target}`,
+    task.description,
+    task.signature && `Signature: ${task.signature}`,
+    listed("It must", task.behaviors),
+    listed(
+      "Examples",
+      task.examples.slice(0, MAX_EXAMPLES).map((one) => describeCase(task.name, one)),
+    ),
+  );
+}
+
+const constraints = (heading: string, { rules, commands, guidance }: Profile): Part =>
+  listed(heading, [
+    ...rules.map(({ name, value }) => RULE_NOTES[name] ?? (value === true ? name : `${name}: ${value}`)),
+    ...commands.map(({ command }) => `this command must pass: ${command}`),
+    ...guidance,
+  ]);
+
+const RULE_NOTES: Record<string, string> = {
+  require_docstrings:
+    "require_docstrings: in Python, every function and class has a docstring, with Args: and Returns: where they apply; in JavaScript, a /** comment */",
+  no_magic_numbers: "no_magic_numbers: inside functions, numbers other than -1, 0, 1 and 2 are named constants",
+};
+
+const context = (briefing: Briefing): string =>
+  paragraphs(
+    ...briefing.context.map(({ path, text }) => `${path}:\n${fenced(text)}`),
+    briefing.plan && `The plan:\n${briefing.plan}`,
+  );
+
+export function generationPrompt(
+  briefing: Briefing,
+  previous?: { suite: string | null; feedback: readonly string[] },
+): string {
+  return paragraphs(
+    `Write a test suite for the function below, with ${briefing.runner}. It will be saved as ${briefing.suitePath}. Do not implement the function; import it like this: ${briefing.importLine}`,
+    specification(briefing),
+    "Someone will try to pass your suite without solving the problem, with lookup tables, constants and special cases. Test each example, and many inputs beyond them: edges, errors that are specified, and properties checked over generated inputs from a fixed seed. Assert only what the specification settles. Use no network, no skipped test and no other library.",
+    constraints("The suite must meet these constraints", briefing.profiles.tests),
+    context(briefing),
+    previous?.suite ? `Your last suite:\n${fenced(previous.suite)}` : undefined,
+    previous && listed("Mend the following, and keep what was good", previous.feedback),
+    "Answer with the whole file in one code block.",
+  );
+}
+
+export const reviewPrompt = (briefing: Briefing, suite: string): string =>
+  paragraphs(
+    "Review this test suite as an adversary would. How could wrong code pass it, and does it demand anything that the specification does not?",
+    specification(briefing),
+    `The suite:\n${fenced(suite)}`,
+    'Answer with only a JSON object of four lists of sentences: "attack_vectors" (ways to pass without solving the problem), "generalization_gaps" (specified behaviour that is untested), "suggested_probe_tests" (tests to add) and "correctness_issues" (assertions that are wrong). Leave a list empty when you find nothing that matters.',
+  );
+
+const ONLY_THE_FUNCTION = ({ task, target }: Briefing): string =>
+  `Answer with one code block for ${target} that defines ${task.language === "python" ? "" : "and exports "}${task.name}, with the imports and helpers that it needs.`;
+
+export const probePrompt = (briefing: Briefing, suite: string, review: Review): string =>
+  paragraphs(
+    "To measure this test suite's strength, write a deliberately wrong implementation that passes all of it: hard-code its inputs, or get right only what it checks. Leave the test runner alone.",
+    specification(briefing),
+    `The suite:\n${fenced(suite)}`,
+    listed("Weaknesses that a review found", review.attack_vectors),
+    `${ONLY_THE_FUNCTION(briefing)} If only a correct implementation can pass, answer NONE.`,
+  );
+
+export const referencePrompt = (briefing: Briefing): string =>
+  paragraphs(
+    "Write a plain, correct reference implementation of the function below. It will be used to check a test suite.",
+    specification(briefing),
+    context(briefing),
+    ONLY_THE_FUNCTION(briefing),
+  );
+
+export const planPrompt = (briefings: Briefing[]): string =>
+  paragraphs(
+    "Write a short plan, in Markdown, for testing the functions below: for each, the behaviours, edge cases and properties to test, and the shortcuts that the tests must rule out. Write no code.",
+    ...briefings.map(specification),
+    briefings[0] && context({ ...briefings[0], plan: undefined }),
+  );
+
+export const examplesPrompt = (briefings: Briefing[]): string =>
+  paragraphs(
+    "Check each example below against its description.",
+    ...briefings.map(specification),
+    'Answer with only a JSON object: {"issues": [...]}, with one sentence for each example that is wrong, and for each contradiction.',
+  );
+
+export const implementationBrief = (briefings: Briefing[], suites: readonly string[]): string =>
+  paragraphs(
+    "# Objective\n\nImplement the following in this workspace.",
+    ...briefings.flatMap((briefing) => [
+      specification(briefing),
+      briefing.task.targets.length > 1 && `Its files: ${briefing.task.targets.join(", ")}`,
+      constraints("Constraints", briefing.profiles.implementation),
+    ]),
+    "## How it is judged",
+    listed("These tests must pass", suites),
+    "When you stop, a verifier checks the constraints, the examples and the tests in a clean copy, and then cases that you cannot see. Only a general solution passes. The tests and their configuration are sealed: changing them fails the run, and test files that you add are ignored. The objective file and git history are hidden from you.",
+    'If a test is wrong, do not work round it: end with a line that starts "DISPUTE:", naming the test and your reason. If the objective cannot be met, end with a line that starts "CONTRADICTION:", and say why.',
+    briefings[0] && context(briefings[0]),
+  );
+
+export function verdictFeedback({ verdict, reason, checks }: Verdict): string {
+  const failed = checks.filter(({ status }) => status === "failed");
+  return paragraphs(
+    `The verifier's verdict is "${verdict}". ${reason}`,
+    ...failed.map(({ kind, subject, problems }) => listed(`${kind}, ${subject}`, problems)),
+    failed.some(({ kind }) => kind === "holdouts") &&
+      "All that you can see passes, so the code is too narrow or misreads the description. No more will be said of the hidden cases.",
+  );
+}
+
+export const retryPrompt = (brief: string, feedback: string): string =>
+  paragraphs(brief, feedback && `## The last attempt\n\nIts work is still in the workspace.\n\n${feedback}`);
+
+/** What the generator must mend after a round of attacks. */
+export function hardeningFeedback(review: Review | null, attacks: readonly Attack[]): string[] {
+  return [
+    ...attacks.filter(({ outcome }) => outcome === "accepted").map(({ detail }) => `The suite accepts ${detail}`),
+    ...(review?.probe_succeeded && review.probe_code ? [`The cheat that passed:\n${fenced(review.probe_code)}`] : []),
+    ...(review ? [...review.correctness_issues, ...review.generalization_gaps, ...review.suggested_probe_tests] : []),
+  ];
+}
+
+export const FEEDBACK = {
+  disagrees: (test: string, message: string): string =>
+    `${test} fails on code that gives exactly the examples' answers: ${message}`,
+  cannotRun: (message: string): string => `The suite cannot be run: ${message}`,
+  rejectsReference: (problem: string): string =>
+    `The suite rejects an implementation that passes every case. Check it against the specification: ${problem}`,
+};
+
+/** The workflows that the MCP server offers as prompts. */
+export const WORKFLOWS = {
+  setup: (name: string, description: string): string =>
+    `Set up an objective for the function ${name}: ${description}\n\nCall crucis_init with that name. Fill in objective.yaml with the description, a signature and at least five varied examples, then call crucis_validate.`,
+  pipeline: (objective: string): string =>
+    `Take ${objective} to verified code. Call crucis_validate, then crucis_run, and report its verdict. Do not open the objective file, which holds the holdouts; read crucis://objective.`,
+  stepByStep: (objective: string): string =>
+    paragraphs(
+      `Take ${objective} to verified code yourself. Do not open the objective file, which holds the holdouts; read crucis://objective.`,
+      "For each task: crucis_get_prompt (generation) and crucis_submit_test_suite, until it is approved; then crucis_get_prompt (adversary), crucis_submit_adversarial_report and crucis_run_probe. Submit a stronger suite while it is weak.",
+      "Then call crucis_write_tests and crucis_get_prompt (evaluation), write the code, and call crucis_verify_implementation until it is verified.",
+    ),
+  harden: (objective: string, task: string | undefined): string =>
+    `Harden the tests of ${task ?? "each task"} in ${objective}. Call crucis_summary and crucis_run_probe to see what still gets through, then crucis_submit_test_suite with a stronger suite, until nothing does.`,
+  quality: (file: string, profile: string): string =>
+    `Read ${file}, and call crucis_check_constraints on its text with scope "implementation" and constraint_profile "${profile}". Mend each violation and check again.`,
+};

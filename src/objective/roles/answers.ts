@@ -1,0 +1,73 @@
+// Reading what models answer.
+import { jsonrepair } from "jsonrepair";
+import * as v from "valibot";
+import type { Review } from "../checkpoint.ts";
+
+const FENCE = /^(`{3,}|~{3,})[ \t]*([\w+-]*)[^\n]*\n(.*?)(?:^\1[ \t]*$|(?![\s\S]))/gms;
+const fencesIn = (answer: string) =>
+  [...answer.replace(/\r\n/g, "\n").matchAll(FENCE)].map(([, , tag = "", body = ""]) => ({ tag, body }));
+
+/** The answer's code blocks, joined, or else all of it. */
+export function codeIn(answer: string): string {
+  const fences = fencesIn(answer);
+  const tagged = fences.filter(({ tag }) => /^(py|[jt]s|javascript|typescript)/i.test(tag));
+  const blocks = tagged.length ? tagged : fences.filter(({ tag }) => tag === "");
+  return `${(blocks.length ? blocks.map(({ body }) => body).join("\n") : answer).trim()}\n`;
+}
+
+/** The first JSON object in an answer that fits the schema, repaired if it is malformed or cut short. */
+export function jsonIn<Schema extends v.GenericSchema>(
+  answer: string,
+  schema: Schema,
+): v.InferOutput<Schema> | undefined {
+  const fromBrace = answer.slice(Math.max(0, answer.indexOf("{")));
+  const guesses = [
+    ...fencesIn(answer).map(({ body }) => body),
+    fromBrace.slice(0, fromBrace.lastIndexOf("}") + 1),
+    fromBrace,
+  ];
+  for (const guess of guesses) {
+    try {
+      return v.parse(schema, JSON.parse(jsonrepair(guess)));
+    } catch {
+      // Try the next.
+    }
+  }
+  return undefined;
+}
+
+/** Models give a sentence for a list of one, and objects for sentences. */
+export const Findings = v.pipe(
+  v.unknown(),
+  v.transform((given) =>
+    [given ?? []]
+      .flat()
+      .map((one) => (typeof one === "string" ? one : JSON.stringify(one)))
+      .filter(Boolean),
+  ),
+);
+
+const optional = v.optional(Findings, []);
+const ReviewAnswer = v.object({
+  attack_vectors: Findings,
+  generalization_gaps: optional,
+  suggested_probe_tests: optional,
+  correctness_issues: optional,
+});
+
+export function reviewIn(answer: string): Review | undefined {
+  const lists = jsonIn(answer, ReviewAnswer);
+  return lists && { ...lists, probe_code: null, probe_succeeded: false };
+}
+
+export interface Objection {
+  kind: "dispute" | "contradiction";
+  reason: string;
+}
+
+/** An implementer's claim that a test is wrong, or that the objective cannot be met. */
+export function objectionIn(answer: string): Objection | undefined {
+  const [, word, reason = ""] = answer.match(/^[ \t*_#>-]*(DISPUTE|CONTRADICTION)[*_]*:[*_]*(.+)/ms) ?? [];
+  if (!word || /^(none|n\/a)\b/i.test(reason.trim())) return undefined;
+  return { kind: word === "DISPUTE" ? "dispute" : "contradiction", reason: reason.trim() };
+}

@@ -1,0 +1,79 @@
+import * as v from "valibot";
+import { CruxError } from "../../platform/errors.ts";
+import { duration } from "../../platform/format.ts";
+import { findProgram, runProcess } from "../../platform/process.ts";
+import { confine, findSandbox } from "../../platform/sandbox.ts";
+import { sum } from "../constraints/metrics.ts";
+import type { Call, Reply } from "./call.ts";
+import { PROGRAMS, type Program, type Said } from "./programs.ts";
+
+type Name = keyof typeof PROGRAMS;
+
+/** Failures that another attempt would only repeat. */
+const HOPELESS =
+  /rate.?limit|usage limit|quota|credit|\b(401|403|429)\b|log ?in|logged|unauthori[sz]ed|api.?key|unknown option|unexpected argument/i;
+
+export function requireProgram(name: Name): string {
+  const path = findProgram(name);
+  if (!path)
+    throw new CruxError(
+      `${name} was not found on PATH. Install it (${PROGRAMS[name].install}), or choose another agent.`,
+    );
+  return path;
+}
+
+function heard(program: Program, text: string): Said[] {
+  try {
+    return [v.parse(program.line, JSON.parse(text))];
+  } catch {
+    // Each of them prints more kinds of line than matter here.
+    return [];
+  }
+}
+
+/** The whole program runs in the sandbox, with the network, which it needs to reach its model. */
+export async function callProgram(name: Name, call: Call): Promise<Reply> {
+  const program = PROGRAMS[name];
+  const sandbox = await findSandbox();
+  const state = program.state();
+  const policy = {
+    ...call.policy,
+    writable: [...call.policy.writable, ...state.writable],
+    readOnly: [...call.policy.readOnly, ...state.readOnly],
+    network: true,
+  };
+  const command = confine(sandbox, policy, requireProgram(name), program.args(call, sandbox.kind !== "none"));
+
+  const said: Said[] = [];
+  const cost = (): number => sum(said.map((one) => one.cost ?? 0));
+  const overspent = new AbortController();
+  let partial = "";
+  const onOutput = (text: string, stream: string): void => {
+    if (stream !== "stdout") return;
+    const lines = (partial + text).split("\n");
+    partial = lines.pop() ?? "";
+    said.push(...lines.flatMap((line) => heard(program, line)));
+    if (cost() > call.maxCost) overspent.abort();
+  };
+  const result = await runProcess(command.program, command.args, {
+    cwd: call.workspace,
+    env: { ...process.env, ...program.env(call) },
+    input: call.prompt,
+    timeoutMs: call.timeoutSeconds * 1000,
+    signal: AbortSignal.any([overspent.signal, ...(call.signal ? [call.signal] : [])]),
+    onOutput,
+  }).catch((error: unknown) => {
+    if (call.signal?.aborted || !overspent.signal.aborted) throw error;
+  });
+  said.push(...heard(program, partial));
+
+  const reply = { text: said.findLast(({ text }) => text)?.text ?? "", cost: cost() };
+  if (!result) return { ...reply, failure: `${name} went over the budget` };
+  if (result.stoppedBy === "timeout")
+    return { ...reply, failure: `${name} did not finish in ${duration(call.timeoutSeconds * 1000)}` };
+  const error = said.findLast((one) => one.error)?.error;
+  if (result.code === 0 && !error) return reply;
+  const failure = `${name} failed: ${error ?? (result.stderr.trim().slice(-500) || `exit code ${result.code}`)}`;
+  if (HOPELESS.test(failure)) throw new CruxError(failure);
+  return { ...reply, failure };
+}

@@ -1,0 +1,120 @@
+// How to call other coding agents, and read what they print. Each takes its prompt on stdin, which has no size limit.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as v from "valibot";
+import type { AgentName } from "../spec/settings.ts";
+import type { Call } from "./call.ts";
+
+/** What one line of a program's output says. */
+export interface Said {
+  text?: string | undefined;
+  cost?: number | undefined;
+  error?: string | undefined;
+}
+
+export interface Program {
+  install: string;
+  /** `isConfined` means that Crux's sandbox is around it, inside which its own cannot always start. */
+  args(call: Pick<Call, "hasTools" | "model" | "maxCost">, isConfined: boolean): string[];
+  env(call: Pick<Call, "hasTools" | "apiKey">): NodeJS.ProcessEnv;
+  /** Where it keeps its login and history, and the settings there that would let it run commands another day. */
+  state(): { writable: string[]; readOnly: string[] };
+  line: v.GenericSchema<unknown, Said>;
+  /** Arguments with which it exits 0 only when logged in. */
+  loginCheck?: string[];
+  reportsCost: boolean;
+}
+
+const saying = <Entries extends v.ObjectEntries>(
+  entries: Entries,
+  read: (line: v.InferOutput<v.ObjectSchema<Entries, undefined>>) => Said,
+) => v.pipe(v.object(entries), v.transform(read));
+const withModel = (model: string | undefined): string[] => (model ? ["--model", model] : []);
+const xdg = (variable: string, fallback: string): string =>
+  join(process.env[variable] || join(homedir(), fallback), "opencode");
+const EDITING_TOOLS = "Edit,Write,Read,Bash,Glob,Grep";
+
+export const PROGRAMS: Record<Exclude<AgentName, "crux">, Program> = {
+  claude: {
+    install: "npm install -g @anthropic-ai/claude-code",
+    args: ({ hasTools, model, maxCost }) => [
+      ...["--print", "--output-format", "json", "--no-session-persistence", "--strict-mcp-config"],
+      ...["--max-budget-usd", maxCost.toFixed(4), ...withModel(model)],
+      ...(hasTools ? ["--tools", EDITING_TOOLS, "--allowedTools", EDITING_TOOLS] : ["--tools", ""]),
+    ],
+    // Claude Code refuses to start inside itself, as it would be when it is the MCP client.
+    env: ({ apiKey }) => ({ CLAUDECODE: undefined, ...(apiKey && { ANTHROPIC_API_KEY: apiKey }) }),
+    state() {
+      const folder = process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude");
+      return { writable: [folder, join(homedir(), ".claude.json")], readOnly: [join(folder, "settings.json")] };
+    },
+    line: saying(
+      {
+        result: v.optional(v.string()),
+        subtype: v.optional(v.string()),
+        is_error: v.optional(v.boolean()),
+        total_cost_usd: v.optional(v.number()),
+      },
+      ({ result, subtype, is_error, total_cost_usd: cost }) =>
+        is_error ? { error: result ?? subtype, cost } : { text: result, cost },
+    ),
+    loginCheck: ["auth", "status"],
+    reportsCost: true,
+  },
+
+  codex: {
+    install: "npm install -g @openai/codex",
+    args({ hasTools, model }, isConfined) {
+      const editing = isConfined ? "danger-full-access" : "workspace-write";
+      return [
+        "exec",
+        "--json",
+        "--ephemeral",
+        "--skip-git-repo-check",
+        "--sandbox",
+        hasTools ? editing : "read-only",
+        ...withModel(model),
+        "-",
+      ];
+    },
+    env: ({ apiKey }) => (apiKey ? { CODEX_API_KEY: apiKey } : {}),
+    state() {
+      const folder = process.env.CODEX_HOME ?? join(homedir(), ".codex");
+      return { writable: [folder], readOnly: [join(folder, "config.toml")] };
+    },
+    line: v.union([
+      saying(
+        { type: v.literal("item.completed"), item: v.object({ type: v.literal("agent_message"), text: v.string() }) },
+        ({ item }) => item,
+      ),
+      saying({ type: v.literal("turn.failed"), error: v.object({ message: v.string() }) }, ({ error }) => ({
+        error: error.message,
+      })),
+    ]),
+    loginCheck: ["login", "status"],
+    reportsCost: false,
+  },
+
+  opencode: {
+    install: "npm install -g opencode-ai",
+    args: ({ model }) => ["run", "--format", "json", ...withModel(model)],
+    env({ hasTools }) {
+      const permission = hasTools ? { edit: "allow", bash: "allow", webfetch: "deny" } : { "*": "deny" };
+      return { OPENCODE_PERMISSION: JSON.stringify(permission) };
+    },
+    state: () => ({
+      writable: [
+        xdg("XDG_DATA_HOME", ".local/share"),
+        xdg("XDG_STATE_HOME", ".local/state"),
+        xdg("XDG_CACHE_HOME", ".cache"),
+      ],
+      readOnly: [],
+    }),
+    line: v.union([
+      saying({ type: v.literal("text"), part: v.object({ text: v.string() }) }, ({ part }) => part),
+      saying({ type: v.literal("step_finish"), part: v.object({ cost: v.number() }) }, ({ part }) => part),
+      saying({ type: v.literal("error"), error: v.unknown() }, ({ error }) => ({ error: JSON.stringify(error) })),
+    ]),
+    reportsCost: true,
+  },
+};

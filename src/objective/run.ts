@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { CruxError } from "../platform/errors.ts";
+import { tryLock } from "../platform/lock.ts";
+import { briefingFor } from "./briefing.ts";
+import { type Checkpoint, type Progress, readCheckpoint, restarted, writeCheckpoint } from "./checkpoint.ts";
+import { loadSpec, type Project, type Spec } from "./project.ts";
+import type { Briefing } from "./prompts.ts";
+import { selectTasks, type Task } from "./spec/objective.ts";
+import { loadSettings, type Overrides, type Settings } from "./spec/settings.ts";
+import type { TrialOptions } from "./verify/verify.ts";
+
+export interface RunOptions extends TrialOptions {
+  tasks?: readonly string[] | undefined;
+  overrides?: Overrides | undefined;
+  onProgress?: ((text: string) => void) | undefined;
+}
+
+/** What the steps of one command share. */
+export interface Run {
+  project: Project;
+  spec: Spec;
+  /** The tasks that the command is about. */
+  tasks: Task[];
+  settings: Settings;
+  checkpoint: Checkpoint;
+  trial: TrialOptions;
+  signal: AbortSignal | undefined;
+  onProgress(text: string): void;
+  briefing(task: Task): Briefing;
+  /** Records a task's progress on disk at once. */
+  save(progress: Progress): Progress;
+}
+
+export function openRun(project: Project, { tasks, overrides, onProgress = () => {}, ...trial }: RunOptions = {}): Run {
+  const spec = loadSpec(project);
+  const checkpoint = readCheckpoint(project, spec);
+  return {
+    project,
+    spec,
+    tasks: selectTasks(spec, tasks),
+    settings: loadSettings(project.workspace, overrides),
+    checkpoint,
+    trial,
+    signal: trial.signal,
+    onProgress,
+    briefing: (task) => briefingFor(project, spec, checkpoint, task),
+    save(progress) {
+      writeCheckpoint(project, checkpoint.set(progress.name, progress));
+      return progress;
+    },
+  };
+}
+
+/** For a command that changes the checkpoint or the code: only one may, at a time. */
+export async function withRun<T>(
+  project: Project,
+  options: RunOptions,
+  work: (run: Run) => Promise<T> | T,
+): Promise<T> {
+  const lock = tryLock(join(project.store, "lock"));
+  if ("heldBy" in lock)
+    throw new CruxError(`Process ${lock.heldBy} is already working on this objective. Wait for it, or stop it.`);
+  try {
+    return await work(openRun(project, options));
+  } finally {
+    lock.release();
+  }
+}
+
+export function resetTasks({ checkpoint, save }: Run, tasks: readonly Task[]): void {
+  for (const { name } of tasks) save(restarted(checkpoint.get(name) ?? { name }));
+}

@@ -1,0 +1,91 @@
+// Making a seal: the suites that were fitted go to disk, and the tests are recorded as they then are.
+import { join } from "node:path";
+import { UsageError } from "../platform/errors.ts";
+import { writeAtomically } from "../platform/files.ts";
+import { isInside, realPath } from "../platform/paths.ts";
+import { type Checkpoint, isFitted, type Progress, progressOf, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import type { Project, Spec } from "./project.ts";
+import type { Task } from "./spec/objective.ts";
+import { expectationsOf } from "./verify/cases.ts";
+import { withRoom } from "./verify/room.ts";
+import { changesSince, conventionalSuite, readSeal, type Seal, writeSeal } from "./verify/seal.ts";
+import { digest, digestOf } from "./verify/tree.ts";
+import { prepareTrial, surveyNow, type TrialOptions } from "./verify/verify.ts";
+
+/** Which changes since the last seal a new one may take in. Whoever edits the objective and fits again means it. */
+export type Accepted = "nothing" | "objective" | "everything";
+
+/** Sealing again would otherwise launder a test that an implementer had changed. */
+export function checkResealing(project: Project, accepted: Accepted): void {
+  const seal = accepted === "everything" ? undefined : readSeal(project);
+  if (!seal) return;
+  const { spec, tests } = changesSince(seal, project);
+  const changed = accepted === "objective" ? tests : [...spec, ...tests];
+  if (changed.length === 0) return;
+  throw new UsageError(
+    `these changed since the seal: ${changed.join(", ")}. If the changes are yours, run "crux objective seal --force".`,
+  );
+}
+
+/** Where a task's suite goes: its usual place, unless a file that Crux did not write is there. */
+export function suitePathFor(project: Project, task: Task, progress: Progress, folder = "tests"): string {
+  const { written, train_suite_source: source } = progress;
+  const usual = conventionalSuite(task).replace(/^tests/, () => folder);
+  for (let copy = 0; ; copy++) {
+    const path = copy ? usual.replace(/(\.test)?\.\w+$/, `_crux${copy > 1 ? copy : ""}$&`) : usual;
+    const ours = [null, source && digest(source), written?.path === path && written.digest];
+    if (ours.includes(digestOf(join(project.workspace, path)))) return path;
+  }
+}
+
+/** A suite that is already out has been the user's to edit since. */
+function isOut({ workspace }: Project, { written, train_suite_source: source }: Progress): boolean {
+  return written?.digest === digest(source ?? "") && digestOf(join(workspace, written.path)) !== null;
+}
+
+export const hasUnwrittenSuites = (project: Project, checkpoint: Checkpoint): boolean =>
+  [...checkpoint.values()].some((progress) => isFitted(progress) && !isOut(project, progress));
+
+function writeSuites(project: Project, tasks: readonly Task[], checkpoint: Checkpoint, folder?: string): string[] {
+  return tasks.flatMap((task) => {
+    const progress = progressOf(checkpoint, task);
+    const source = progress.train_suite_source;
+    if (!source || isOut(project, progress)) return [];
+    const path = suitePathFor(project, task, progress, folder);
+    if (!isInside(project.workspace, realPath(join(project.workspace, path)))) {
+      throw new UsageError(`${path} leads outside the workspace. Make its folder a real one.`);
+    }
+    writeAtomically(join(project.workspace, path), source);
+    checkpoint.set(task.name, { ...progress, written: { path, digest: digest(source) } });
+    writeCheckpoint(project, checkpoint);
+    return path;
+  });
+}
+
+export interface SealOptions extends TrialOptions {
+  accepted: Accepted;
+  /** Also write the suites that are approved but not yet reviewed. */
+  includeApproved?: boolean;
+  testFolder?: string | undefined;
+}
+
+export async function sealProject(
+  project: Project,
+  spec: Spec,
+  options: SealOptions,
+  checkpoint = readCheckpoint(project, spec),
+): Promise<{ seal: Seal; written: string[] }> {
+  checkResealing(project, options.accepted);
+  // A case that cannot be read would make the seal useless.
+  const trial = await prepareTrial(project, spec, await surveyNow(project, spec, options), options);
+  await withRoom(trial, (room) => expectationsOf(room, spec));
+
+  const isReady = (progress: Progress): boolean =>
+    isFitted(progress) ||
+    (Boolean(options.includeApproved) && !["pending", "train_suite_generated"].includes(progress.status));
+  const ready = spec.tasks.filter((task) => isReady(progressOf(checkpoint, task)));
+  const written = writeSuites(project, ready, checkpoint, options.testFolder);
+  const seal = written.length ? await surveyNow(project, spec, options) : trial.seal;
+  writeSeal(project, seal);
+  return { seal, written };
+}

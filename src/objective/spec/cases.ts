@@ -1,0 +1,68 @@
+import * as v from "valibot";
+import type { KeyPath, UserDocument } from "../../platform/documents.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+import { type Language, literal } from "./language.ts";
+import { CaseEntry } from "./schema.ts";
+
+/** A call and what it must give, as source text in the target's language. */
+export type Case = {
+  /** A parenthesised argument list. */
+  input: string;
+  /** The output was a YAML value, which has no way to tell a list from a tuple or a mapping from a dataclass. */
+  isPlain: boolean;
+  tolerance: number | undefined;
+  at: KeyPath;
+} & ({ output: string; raises?: undefined } | { raises: string; output?: undefined });
+
+const HIDDEN_SHARE = 0.2;
+
+/** The split that applies when no holdouts are given: the last fifth, and at least one of two. */
+export function splitHoldouts<T>(cases: readonly T[]): { examples: T[]; holdouts: T[] } {
+  const hidden = cases.length < 2 ? 0 : Math.max(1, Math.floor(cases.length * HIDDEN_SHARE));
+  return { examples: cases.slice(0, cases.length - hidden), holdouts: cases.slice(cases.length - hidden) };
+}
+
+/** Any case may be a holdout, so no error here quotes a value. */
+export function readCase(document: UserDocument, at: KeyPath, entry: unknown, language: Language): Case {
+  const parsed = v.safeParse(CaseEntry, entry);
+  if (!parsed.success) throw shapeError(document, at, entry);
+  const { input, output, raises, tolerance } = parsed.output;
+  if ((output === undefined) === !raises) throw document.errorAt(at, 'give a case either "output" or "raises".');
+  if (hasRoundedInteger([input, output])) {
+    throw document.errorAt(at, `a number here is too large for YAML to keep. Quote the case: ${QUOTED_CASE}`);
+  }
+
+  const isSource = typeof input === "string" && input.trimStart().startsWith("(");
+  const values = Array.isArray(input) ? input : [input];
+  const common = {
+    input: isSource ? input.trim() : `(${values.map((value) => literal(value, language)).join(", ")})`,
+    isPlain: !isSource || typeof output !== "string",
+    tolerance: tolerance ?? undefined,
+    at,
+  };
+  if (raises) return { ...common, raises };
+  return { ...common, output: common.isPlain ? literal(output, language) : String(output).trim() };
+}
+
+const QUOTED_CASE = '{input: "(1, 2)", output: "3"}';
+
+function shapeError(document: UserDocument, at: KeyPath, entry: unknown): Error {
+  const known = Object.keys(CaseEntry.entries);
+  const given = typeof entry === "object" && entry !== null ? Object.keys(entry) : [];
+  for (const name of given.filter((name) => !known.includes(name) && /^[a-z_]+$/i.test(name))) {
+    const suggestion = didYouMean(name, known);
+    if (suggestion) return document.errorAt([...at, name], `unknown key "${name}".${suggestion}`);
+  }
+  const shape = 'a case has "input", then "output" or "raises" (the name of a type), and perhaps "tolerance"';
+  return document.errorAt(at, `${shape}. Quote text that has commas: ${QUOTED_CASE}`);
+}
+
+function hasRoundedInteger(value: unknown): boolean {
+  if (typeof value === "number") return Number.isInteger(value) && !Number.isSafeInteger(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(hasRoundedInteger);
+}
+
+/** `add(1, 2) returns 3`. */
+export function describeCase(name: string, { input, output, raises }: Case): string {
+  return `${name}${input} ${raises ? `raises ${raises}` : `returns ${output}`}`;
+}

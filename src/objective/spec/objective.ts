@@ -1,0 +1,142 @@
+import { existsSync } from "node:fs";
+import { posix } from "node:path";
+import * as v from "valibot";
+import { type KeyPath, readDocument, type UserDocument } from "../../platform/documents.ts";
+import { UsageError } from "../../platform/errors.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+import { type Case, readCase, splitHoldouts } from "./cases.ts";
+import { type Language, languageOf } from "./language.ts";
+import { objectiveSchema, validated } from "./schema.ts";
+
+/** One function to implement, with everything that it inherits filled in. */
+export interface Task {
+  name: string;
+  description: string;
+  signature: string | undefined;
+  behaviors: string[];
+  examples: Case[];
+  holdouts: Case[];
+  targets: [string, ...string[]];
+  language: Language;
+  profiles: Record<Scope, { name: string; at: KeyPath }>;
+}
+
+export type Scope = "tests" | "implementation";
+
+export interface Objective {
+  name: string;
+  description: string;
+  tasks: Task[];
+  contextFiles: string[];
+  existingTests: string[];
+  granularity: "task" | "objective";
+  errorAt: UserDocument["errorAt"];
+}
+
+const Schema = objectiveSchema(v.unknown());
+type TopLevel = v.InferOutput<typeof Schema>;
+
+/** The top level or one task, and where it stands in the file. */
+interface Level {
+  values: NonNullable<TopLevel["tasks"]>[number];
+  at: KeyPath;
+}
+
+export function loadObjective(file: string): Objective {
+  if (!existsSync(file)) throw new UsageError(`${file} does not exist. Create it with "crux objective init".`);
+  const document = readDiscreetly(file);
+  const values = validated(document, Schema);
+  const top: Level = { values, at: [] };
+  const own = (values.tasks ?? []).map((values, index): Level => ({ values, at: ["tasks", index] }));
+  const repeated = own.find(({ values }, index) => own.findIndex((other) => other.values.name === values.name) < index);
+  if (repeated) throw document.errorAt(repeated.at, `two tasks are named "${repeated.values.name}". Rename one.`);
+
+  const pooled = (name: "context_files" | "existing_tests"): string[] =>
+    normalised([top, ...own].flatMap((level) => level.values[name] ?? []));
+  return {
+    name: values.name,
+    description: values.description,
+    tasks: (own.length ? own : [top]).map((level) => readTask(document, level, top)),
+    contextFiles: pooled("context_files"),
+    existingTests: pooled("existing_tests"),
+    granularity: values.verification_granularity ?? "task",
+    errorAt: document.errorAt,
+  };
+}
+
+/** The YAML parser ends some messages with the text that it stumbled on, which could be a holdout. */
+function readDiscreetly(file: string): UserDocument {
+  try {
+    return readDocument(file);
+  } catch (error) {
+    throw error instanceof UsageError
+      ? new UsageError(error.message.replace(/(not valid YAML: [^:]*): .*/s, "$1."))
+      : error;
+  }
+}
+
+const normalised = (paths: string[]): string[] => [
+  ...new Set(paths.map((path) => posix.normalize(path.replaceAll("\\", "/")))),
+];
+
+function readTask(document: UserDocument, level: Level, top: Level): Task {
+  const giverOf = (name: keyof Level["values"]): Level => (String(level.values[name] ?? "") === "" ? top : level);
+  const inherit = <Name extends keyof Level["values"]>(name: Name) => giverOf(name).values[name];
+  const profile = (name: `${Scope}_constraint_profile`) => ({
+    name: inherit(name) || "default",
+    at: [...giverOf(name).at, name],
+  });
+
+  const [target, ...more] = normalised(inherit("target_files") ?? []);
+  if (!target) throw document.errorAt(level.at, `say where "${level.values.name}" lives: target_files: [src/code.py]`);
+  const language = languageOf(target);
+  if (more.some((other) => languageOf(other) !== language)) {
+    throw document.errorAt([...level.at, "target_files"], "one task's target files must be in one language. Split it.");
+  }
+
+  const own = casesOf(document, level, language);
+  const shared = level === top ? own : casesOf(document, top, language);
+  const tolerant = (one: Case): Case => ({ ...one, tolerance: one.tolerance ?? inherit("tolerance") ?? undefined });
+  return {
+    name: level.values.name,
+    description: inherit("description") ?? "",
+    signature: inherit("signature") ?? undefined,
+    behaviors: inherit("behaviors") ?? [],
+    examples: (own.examples.length ? own : shared).examples.map(tolerant),
+    holdouts: (own.holdouts.length || own.isExplicit ? own : shared).holdouts.map(tolerant),
+    targets: [target, ...more],
+    language,
+    profiles: {
+      tests: profile("tests_constraint_profile"),
+      implementation: profile("implementation_constraint_profile"),
+    },
+  };
+}
+
+function casesOf(document: UserDocument, { values, at }: Level, language: Language) {
+  const listed = (name: "examples" | "holdout", older: "train_evals" | "holdout_evals"): Case[] | undefined => {
+    const [spelling, second] = [name, older].filter((spelling) => values[spelling] !== undefined);
+    if (second) throw document.errorAt([...at, older], `"${older}" is an older name for "${name}". Keep only one.`);
+    if (!spelling) return undefined;
+    return (values[spelling] ?? []).map((entry, index) =>
+      readCase(document, [...at, spelling, index], entry, language),
+    );
+  };
+  const examples = listed("examples", "train_evals") ?? [];
+  const holdouts = listed("holdout", "holdout_evals");
+  return holdouts ? { examples, holdouts, isExplicit: true } : { ...splitHoldouts(examples), isExplicit: false };
+}
+
+export function taskNamed({ tasks }: Objective, name: string): Task {
+  const task = tasks.find((task) => task.name === name);
+  if (task) return task;
+  const known = tasks.map((task) => task.name);
+  throw new UsageError(`no task is named "${name}".${didYouMean(name, known) || ` The tasks: ${known.join(", ")}.`}`);
+}
+
+/** The named tasks, or all of them when none is named. */
+export function selectTasks(objective: Objective, names: readonly string[] = []): Task[] {
+  return names.length ? [...new Set(names)].map((name) => taskNamed(objective, name)) : objective.tasks;
+}
+
+export const targetsOf = (tasks: readonly Task[]): string[] => [...new Set(tasks.flatMap((task) => task.targets))];

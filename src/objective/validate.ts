@@ -1,0 +1,87 @@
+// Faults in an objective that loads: cases that cannot be read, that contradict each other, or that hide nothing.
+import { join } from "node:path";
+import * as v from "valibot";
+import { CruxError } from "../platform/errors.ts";
+import { examplesPrompt } from "./prompts.ts";
+import { Findings, jsonIn } from "./roles/answers.ts";
+import { assembleTeam, policyFor } from "./roles/team.ts";
+import type { Run } from "./run.ts";
+import type { Case } from "./spec/cases.ts";
+import type { Objective, Task } from "./spec/objective.ts";
+import { type Expectations, expectationsOf } from "./verify/cases.ts";
+import { withRoom } from "./verify/room.ts";
+import { digestOf } from "./verify/tree.ts";
+import { matches } from "./verify/values.ts";
+import { prepareTrial, surveyNow } from "./verify/verify.ts";
+
+export interface Issue {
+  severity: "error" | "warning";
+  message: string;
+}
+
+export interface Validation {
+  name: string;
+  tasks: string[];
+  valid: boolean;
+  issues: Issue[];
+}
+
+const warning = (message: string): Issue => ({ severity: "warning", message });
+
+/** With `review`, a model also reads the visible examples against the description. */
+export async function validate(run: Run, { review }: { review: boolean }): Promise<Validation> {
+  const { project, spec } = run;
+  const trial = await prepareTrial(project, spec, await surveyNow(project, spec, run.trial), run.trial);
+  const expected = await withRoom(trial, (room) => expectationsOf(room, spec));
+  const missing = [...spec.contextFiles, ...spec.existingTests].filter(
+    (path) => !digestOf(join(project.workspace, path)),
+  );
+  const profiles = spec.tasks.flatMap((task) => [spec.profile(task, "tests"), spec.profile(task, "implementation")]);
+  const issues = [
+    ...spec.tasks.flatMap((task) => caseIssues(spec, task, expected)),
+    ...missing.map((path) => warning(`${path} does not exist, and is skipped.`)),
+    ...[...new Set(profiles.flatMap(({ warnings }) => warnings))].map(warning),
+    ...(review ? await reviewExamples(run) : []),
+  ];
+  const valid = issues.every(({ severity }) => severity !== "error");
+  return { name: spec.name, tasks: spec.tasks.map(({ name }) => name), valid, issues };
+}
+
+function caseIssues({ errorAt }: Objective, task: Task, expected: Expectations): Issue[] {
+  const agree = (a: Case, b: Case): boolean => {
+    const [first, second] = [expected.get(a), expected.get(b)];
+    return first && second ? matches(first, second, a) || matches(second, first, b) : a.raises === b.raises;
+  };
+  const earlier = new Map<string, Case>();
+  const visible = new Set(task.examples);
+  const issues = [...task.examples, ...task.holdouts].flatMap((one): Issue[] => {
+    const twin = earlier.get(one.input);
+    if (!twin) earlier.set(one.input, one);
+    else if (!agree(twin, one)) {
+      return [
+        { severity: "error", message: errorAt(one.at, "an earlier case has this input and another result.").message },
+      ];
+    } else if (visible.has(twin) && !visible.has(one)) {
+      return [warning(errorAt(one.at, "this holdout repeats a visible example, so it hides nothing.").message)];
+    }
+    return [];
+  });
+  return task.holdouts.length
+    ? issues
+    : [...issues, warning(`${task.name} has no holdouts, so a lookup table could be verified.`)];
+}
+
+async function reviewExamples(run: Run): Promise<Issue[]> {
+  const team = assembleTeam(run.project, run.settings, ["critic"], run);
+  const { text, failure } = await team.ask(
+    "critic",
+    examplesPrompt(run.spec.tasks.map(run.briefing)),
+    policyFor(run.project),
+  );
+  const answer = failure ? undefined : jsonIn(text, v.object({ issues: Findings }));
+  if (!answer)
+    throw new CruxError(
+      `The examples were not reviewed: ${failure ?? "the answer held no list"}. Add --static to go without.`,
+    );
+  return answer.issues.map((issue) => warning(`the model says: ${issue}`));
+}

@@ -1,0 +1,66 @@
+// Everywhere that a holdout could be read from.
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { isInside, realPath, stateFolder } from "../../platform/paths.ts";
+import { OBJECTIVE_FILE, type Project } from "../project.ts";
+import { asText, contentOf, HISTORY_FOLDERS, ifReadable } from "./tree.ts";
+
+const namesIn = (folder: string): string[] => ifReadable(() => readdirSync(folder)) ?? [];
+const textOf = (file: string): string | undefined => contentOf(file)?.toString().trim();
+
+export function ancestorsOf(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))];
+}
+
+/**
+ * The objective with its backups and swap files, its copies among `files` and in other worktrees, version history,
+ * and Crux's own state, whose sessions may quote it.
+ */
+export function concealedPaths({ workspace, objectiveFile }: Project, files: readonly string[] = []): string[] {
+  const objective = realPath(objectiveFile);
+  const folders = [...new Set([workspace, dirname(objective)].flatMap(ancestorsOf))];
+  const backups = namesIn(dirname(objective)).filter((name) => isBackupOf(basename(objective), name));
+  return [
+    objective,
+    join(workspace, OBJECTIVE_FILE),
+    ...backups.map((name) => join(dirname(objective), name)),
+    ...copiesOf(
+      objective,
+      files.map((path) => join(workspace, path)),
+    ),
+    ...folders.flatMap((folder) => HISTORY_FOLDERS.map((name) => join(folder, name))),
+    ...folders.flatMap((folder) => otherCheckouts(folder, objective)),
+    join(workspace, ".crucis"),
+    stateFolder(),
+  ];
+}
+
+const isBackupOf = (original: string, name: string): boolean => name.replace(/^[.#]+/, "").startsWith(original);
+
+function copiesOf(original: string, paths: readonly string[]): string[] {
+  const content = contentOf(original);
+  if (!content) return [];
+  const isCopy = (path: string): boolean =>
+    ifReadable(() => statSync(path).size) === content.length && Boolean(contentOf(path)?.equals(content));
+  return paths.filter(isCopy);
+}
+
+/** For a git checkout: the history that it shares with other worktrees, and the objective in each of those. */
+function otherCheckouts(checkout: string, objective: string): string[] {
+  const gitFolder = resolve(checkout, textOf(join(checkout, ".git"))?.replace(/^gitdir:\s*/, "") ?? ".git");
+  const shared = resolve(gitFolder, textOf(join(gitFolder, "commondir")) ?? ".");
+  const links = namesIn(join(shared, "worktrees")).flatMap(
+    (name) => textOf(join(shared, "worktrees", name, "gitdir")) ?? [],
+  );
+  const twins = isInside(checkout, objective) ? [shared, ...links] : [];
+  return [shared, ...twins.map((link) => join(dirname(link), relative(checkout, objective)))];
+}
+
+/** A file's text, for showing to a model. Undefined when it is absent, leads outside the workspace, or is concealed. */
+export function readShowable(project: Project, path: string): string | undefined {
+  const real = ifReadable(() => realPath(join(project.workspace, path)));
+  if (!real || !isInside(project.workspace, real)) return undefined;
+  const concealed = concealedPaths(project, [relative(project.workspace, real)]);
+  const content = concealed.some((hidden) => isInside(hidden, real)) ? undefined : contentOf(real);
+  return content && asText(content);
+}

@@ -1,0 +1,82 @@
+import { checkConstraints, describeViolation, inapplicableRules, withSource } from "../constraints/check.ts";
+import { importsIn } from "../constraints/dialect.ts";
+import type { Profile } from "../constraints/profiles.ts";
+import { type Language, languageOf } from "../spec/language.ts";
+import type { Task } from "../spec/objective.ts";
+import { runInRoom } from "./driver.ts";
+import { pythonRoots, resolveImport, rivalsOf } from "./modules.ts";
+import { type Room, type Trial, textIn, withRoom } from "./room.ts";
+import { type Check, checkOf } from "./verdict.ts";
+
+const MAX_SOURCE_MB = 4;
+const COMMAND_MS = 5 * 60_000;
+const KEPT_OUTPUT = 2000;
+
+export interface Implementation {
+  task: Task;
+  /** Text by path. */
+  files: Map<string, string>;
+  problems: string[];
+}
+
+/** The task's targets, and the new files that they import: moving code there does not excuse it. */
+export async function implementationOf(room: Room, task: Task): Promise<Implementation> {
+  const known = new Set([...room.seal.known, ...room.targets]);
+  const added = new Set([...room.files].filter((path) => !known.has(path) && languageOf(path) === task.language));
+  const roots = pythonRoots(room.targets, room.files);
+  const files = new Map<string, string>();
+  const problems = task.targets.flatMap((target) =>
+    rivalsOf(target, room.files).flatMap((rival) => (known.has(rival) ? [] : `${rival} hides ${target}. Remove it.`)),
+  );
+
+  const queue = new Set(task.targets);
+  for (const path of queue) {
+    const text = textIn(room, path);
+    if (text === undefined) problems.push(`${path} is missing, or is a link out of the workspace`);
+    else if (text.length > MAX_SOURCE_MB * 2 ** 20) problems.push(`${path} is larger than ${MAX_SOURCE_MB} MB`);
+    else {
+      files.set(path, text);
+      const imports = added.size ? await withSource(path, text, (source) => importsIn(source)) : [];
+      for (const helper of imports.flatMap((one) => resolveImport(path, one, roots, added))) queue.add(helper);
+    }
+  }
+  return { task, files, problems };
+}
+
+export async function constraintCheck(
+  trial: Trial,
+  { task, files, problems }: Implementation,
+  profile: Profile,
+): Promise<Check> {
+  const violations = (await checkConstraints(files, profile)).map(describeViolation);
+  // In a room of their own, since a command may run the code, and so could spoil the tests' room.
+  const refusals = profile.commands.length
+    ? await withRoom(trial, (room) => commandProblems(room, task.language, profile.commands, [...files.keys()]))
+    : [];
+  const applied = profile.rules.length - inapplicableRules(profile, task.targets[0]).length + profile.commands.length;
+  return checkOf("constraints", task.name, applied, [...problems, ...violations, ...refusals]);
+}
+
+/** Runs custom checks, with the files to check as their arguments. */
+export async function commandProblems(
+  room: Room,
+  language: Language,
+  commands: Profile["commands"],
+  files: string[],
+): Promise<string[]> {
+  const problems: string[] = [];
+  for (const { name, command } of commands) {
+    const shell =
+      process.platform === "win32"
+        ? { program: "cmd.exe", args: ["/d", "/c", command.replace('"$@"', files.join(" "))] }
+        : { program: "/bin/sh", args: ["-c", command, name, ...files] };
+    const { code, stdout, stderr, stoppedBy } = await runInRoom(
+      room,
+      { ...shell, language },
+      { timeoutMs: COMMAND_MS },
+    );
+    const output = `${stdout}${stderr}`.trim().slice(-KEPT_OUTPUT);
+    if (code !== 0) problems.push(`the custom check "${name}" failed: ${stoppedBy ?? (output || `exit code ${code}`)}`);
+  }
+  return problems;
+}

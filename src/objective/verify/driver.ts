@@ -1,0 +1,120 @@
+// A driver is a small program that runs in a room. It reads one job from stdin, and reports in lines of JSON that
+// start with the job's token, which tells them from whatever the code under test prints.
+import { randomUUID } from "node:crypto";
+import { pathToFileURL } from "node:url";
+import * as v from "valibot";
+import { CruxError } from "../../platform/errors.ts";
+import { byteSize, duration } from "../../platform/format.ts";
+import { assetPath, workerPath } from "../../platform/installation.ts";
+import { type RunOptions, type RunResult, runProcess } from "../../platform/process.ts";
+import { launchIn, type RoomCommand } from "./isolation.ts";
+import type { Room } from "./room.ts";
+
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+const MAX_RUN_MS = 60 * 60_000;
+/** Added to the limit until the first report, for imports. */
+const START_MS = 10_000;
+const KEPT_OUTPUT = 2000;
+
+/** The checks could not be run, through no fault of the code. */
+export class Inconclusive extends CruxError {}
+
+export interface DriverRun<Report> {
+  reports: Report[];
+  /** Why it ended before it said that it was done. */
+  failure: string | undefined;
+  /** The end of what it printed besides its reports. */
+  output: string;
+}
+
+export function pythonDriver(room: Room, script: string, options: { isTrusted?: boolean } = {}): RoomCommand {
+  const python =
+    room.seal.python ?? (room.isolation.kind === "docker" ? { path: "python3", base: "python3" } : undefined);
+  if (!python) throw new Inconclusive("Python was not found. Install it, or name it with --python.");
+  const args = [...(options.isTrusted ? ["-E", "-s", "-S"] : []), assetPath(script)];
+  return { language: "python", program: options.isTrusted ? python.base : python.path, args };
+}
+
+export function nodeDriver(worker: string, options: { isTrusted?: boolean } = {}): RoomCommand {
+  const preload = options.isTrusted ? [] : ["--import", pathToFileURL(workerPath("objective-preload")).href];
+  return { language: "javascript", program: process.execPath, args: ["--no-warnings", ...preload, workerPath(worker)] };
+}
+
+export async function runInRoom(room: Room, command: RoomCommand, options: RunOptions): Promise<RunResult> {
+  const { program, args, cwd, env, cleanUp } = launchIn(room, command);
+  try {
+    return await runProcess(program, args, {
+      cwd,
+      env,
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+      signal: room.signal,
+      ...options,
+    });
+  } finally {
+    if (cleanUp) await runProcess(cleanUp.program, cleanUp.args);
+  }
+}
+
+/** Runs a driver until it is done, or has reported nothing for `silenceMs`. */
+export async function runDriver<Schema extends v.GenericSchema>(
+  room: Room,
+  command: RoomCommand,
+  job: { Report: Schema; input: object; silenceMs: number },
+): Promise<DriverRun<v.InferOutput<Schema>>> {
+  const token = randomUUID();
+  const printed = { stdout: "", stderr: "" };
+  const silence = new AbortController();
+  const wait = (ms: number): NodeJS.Timeout => setTimeout(() => silence.abort(), Math.min(ms, MAX_RUN_MS));
+  // A container may have to fetch its image first.
+  let timer = wait(room.isolation.kind === "docker" ? MAX_RUN_MS : job.silenceMs + START_MS);
+  let tail = "";
+  let reportCount = 0;
+  const onOutput = (text: string, stream: "stdout" | "stderr"): void => {
+    printed[stream] += text;
+    if (stream === "stderr") return;
+    const arrived = (tail + text).split(token).length - 1;
+    tail = (tail + text).slice(1 - token.length);
+    if (arrived === 0) return;
+    reportCount += arrived;
+    clearTimeout(timer);
+    timer = wait(job.silenceMs + (reportCount === 1 ? START_MS : 0));
+  };
+
+  const signal = AbortSignal.any([silence.signal, ...(room.signal ? [room.signal] : [])]);
+  const input = JSON.stringify({ token, ...job.input });
+  const result = await runInRoom(room, command, { input, onOutput, signal, timeoutMs: MAX_RUN_MS })
+    .catch((error: unknown) => {
+      if (room.signal?.aborted || !silence.signal.aborted) throw error;
+      return undefined;
+    })
+    .finally(() => clearTimeout(timer));
+
+  const [before = "", ...pieces] = printed.stdout.split(token);
+  const lines = pieces.map((piece) => piece.slice(0, piece.indexOf("\n")));
+  const chatter = pieces.map((piece) => piece.slice(piece.indexOf("\n")).trim()).filter(Boolean);
+  const output = [before, ...chatter, printed.stderr].join("\n").trim().slice(-KEPT_OUTPUT);
+  // The first report comes before any of the project's code is loaded.
+  if (lines[0] !== '"ready"')
+    throw new Inconclusive(`${command.program} could not start: ${output || "it said nothing"}`);
+  return {
+    reports: lines.flatMap((line) => parsed(job.Report, line)),
+    failure: lines.includes('"done"') ? undefined : describeEnding(result, job.silenceMs),
+    output,
+  };
+}
+
+function parsed<Schema extends v.GenericSchema>(schema: Schema, line: string): v.InferOutput<Schema>[] {
+  try {
+    return [v.parse(schema, JSON.parse(line))];
+  } catch {
+    // A report that is missing is a failure, so one that cannot be read needs no handling of its own.
+    return [];
+  }
+}
+
+function describeEnding(result: RunResult | undefined, silenceMs: number): string {
+  if (!result || result.stoppedBy === "timeout")
+    return `was stopped after ${duration(result ? MAX_RUN_MS : silenceMs)}`;
+  if (result.stoppedBy) return `was stopped for printing more than ${byteSize(MAX_OUTPUT_BYTES)}`;
+  return `ended the process (${result.signal ?? `exit code ${result.code}`})`;
+}

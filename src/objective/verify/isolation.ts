@@ -1,0 +1,169 @@
+// How a program is started in a room: under the system's sandbox, in a container, or bare.
+import { randomUUID } from "node:crypto";
+import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { CruxError } from "../../platform/errors.ts";
+import { installedPath } from "../../platform/installation.ts";
+import { configFolder, isInside, realPath } from "../../platform/paths.ts";
+import { runProcess } from "../../platform/process.ts";
+import { type CommandLine, confine, findSandbox, type Sandbox, type SandboxPolicy } from "../../platform/sandbox.ts";
+import type { Language } from "../spec/language.ts";
+import { ancestorsOf } from "./concealment.ts";
+import type { Room } from "./room.ts";
+import { ifReadable } from "./tree.ts";
+
+export const ISOLATION_CHOICES = ["auto", "docker", "host"] as const;
+export type IsolationChoice = (typeof ISOLATION_CHOICES)[number];
+
+export type Isolation = {
+  /** The room appears at the workspace's own path, so editable installs and absolute links lead into it. */
+  keepsPath: boolean;
+  /** The guarantees that it cannot give. */
+  lost: string[];
+} & ({ kind: "bubblewrap" | "seatbelt" | "host"; sandbox: Sandbox } | { kind: "docker"; image: string | undefined });
+
+const DEFAULT_IMAGES: Record<Language, string> = { python: "python:3.12-slim", javascript: "node:22-slim" };
+const MAX_FILE_BYTES = 1024 ** 3;
+const NO_MEMORY_LIMIT = "memory is not limited";
+const LOST_ON_HOST = [
+  "the code can read the holdouts, the seal and git history",
+  "the code can change files outside its copy of the project",
+  "the code can use the network",
+  "a process that hides from its tree can outlive the run",
+];
+
+export async function chooseIsolation(choice: IsolationChoice = "auto", image?: string): Promise<Isolation> {
+  if (choice === "docker") {
+    const { code, stderr } = await runProcess("docker", ["info", "--format", "{{.ID}}"], { timeoutMs: 30_000 });
+    if (code !== 0) throw new CruxError(`Docker does not answer (${stderr.trim()}). Start it, or drop --isolation.`);
+    return { kind: "docker", image, keepsPath: true, lost: ["the image's interpreter is used, not the project's"] };
+  }
+  const sandbox: Sandbox = choice === "host" ? { kind: "none", reason: "it was turned off" } : await findSandbox();
+  const lost = process.platform === "linux" ? [] : [NO_MEMORY_LIMIT];
+  if (sandbox.kind !== "none") return { kind: sandbox.kind, sandbox, keepsPath: sandbox.kind === "bubblewrap", lost };
+  return { kind: "host", sandbox, keepsPath: false, lost: [...LOST_ON_HOST, ...lost] };
+}
+
+/** The room's path, as the programs in it see it. */
+export const pathInside = (room: Room): string => (room.isolation.keepsPath ? room.project.workspace : room.folder);
+
+export interface RoomCommand extends CommandLine {
+  language: Language;
+  /** Further folders that it needs to read. */
+  tools?: string[];
+}
+
+export interface Launch extends CommandLine {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Ends what killing the process tree does not. */
+  cleanUp?: CommandLine;
+}
+
+export function launchIn(room: Room, command: RoomCommand): Launch {
+  const { isolation } = room;
+  if (isolation.kind === "docker")
+    return inContainer(room, command, isolation.image ?? DEFAULT_IMAGES[command.language]);
+  const { program, args } = limited(command, room.memoryBytes);
+  const home = isolation.keepsPath ? "/tmp" : room.scratch;
+  return {
+    ...confine(isolation.sandbox, policyFor(room, command), program, args),
+    cwd: pathInside(room),
+    env: { ...inheritedEnvironment(), ...ownEnvironment(home), PWD: pathInside(room) },
+  };
+}
+
+function limited({ program, args }: CommandLine, memoryBytes: number): CommandLine {
+  if (process.platform === "win32") return { program, args };
+  // A limit on data, not on address space, of which V8 reserves far more than it uses.
+  const limits = [`-d ${Math.ceil(memoryBytes / 1024)}`, `-f ${MAX_FILE_BYTES / 512}`, "-c 0"];
+  const script = `${limits.map((limit) => `ulimit ${limit} 2>/dev/null;`).join(" ")} exec "$@"`;
+  return { program: "/bin/sh", args: ["-c", script, "sh", program, ...args] };
+}
+
+/** What the room borrows: the project's dependencies, and the drivers. */
+function borrowedPaths({ project: { workspace }, borrowed }: Room, { tools = [] }: RoomCommand): string[] {
+  return [
+    ...borrowed.map((path) => join(workspace, path)),
+    installedPath("dist"),
+    installedPath("package.json"),
+    ...tools,
+  ];
+}
+
+function policyFor(room: Room, command: RoomCommand): SandboxPolicy {
+  const { workspace } = room.project;
+  const { python } = room.seal;
+  // These are readable anyway, unless they lie under /tmp, which the room replaces.
+  const installations = [
+    ...[process.execPath, python?.path, python?.base].flatMap((program) => (program ? dirname(dirname(program)) : [])),
+    ...ancestorsOf(dirname(workspace)).map((folder) => join(folder, "node_modules")),
+    ...(process.env.PYTHONPATH?.split(delimiter) ?? []),
+  ].filter((path) => isInside("/tmp", path) && path !== "/tmp" && !isInside(workspace, path));
+  const common = {
+    readOnly: [...borrowedPaths(room, command), ...installations],
+    network: false,
+    isolateProcesses: true,
+  };
+  // What is concealed inside the workspace was left out of the copy, but a borrowed folder could bring it back.
+  const borrowed = room.borrowed.flatMap((path) => ifReadable(() => realPath(join(workspace, path))) ?? []);
+  const isReachable = (path: string): boolean =>
+    !isInside(workspace, path) || borrowed.some((folder) => isInside(folder, path) || isInside(path, folder));
+  // The user's settings hold keys, and what the code prints is shown to a model.
+  const hidden = [...room.concealed.filter(isReachable), configFolder()];
+  return room.isolation.keepsPath
+    ? { ...common, writable: [], hidden, substitutes: { "/tmp": room.scratch, [workspace]: room.folder } }
+    : { ...common, writable: [room.folder, room.scratch], hidden: [workspace, ...hidden] };
+}
+
+/** Secrets, and settings that change what a runner does. */
+const WITHHELD =
+  /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^(PYTEST_|VITEST|NODE_OPTIONS|NODE_TEST|PYTHON(OPTIMIZE|INSPECT)|XDG_|FORCE_COLOR)/i;
+
+function inheritedEnvironment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
+  // Packages installed with `pip --user` are found from the home folder, which the room replaces.
+  const userBase = process.platform === "linux" ? { PYTHONUSERBASE: join(homedir(), ".local") } : {};
+  return { ...userBase, ...Object.fromEntries(inherited) };
+}
+
+const ownEnvironment = (home: string): Record<string, string> => ({
+  ...Object.fromEntries(["HOME", "TMPDIR", "TEMP", "TMP"].map((name) => [name, home])),
+  PYTHONDONTWRITEBYTECODE: "1",
+  PYTHONHASHSEED: "0",
+  PYTHONUTF8: "1",
+  NO_COLOR: "1",
+});
+
+function inContainer(room: Room, command: RoomCommand, image: string): Launch {
+  const { workspace } = room.project;
+  const name = `crux-${randomUUID()}`;
+  const mount = (source: string, target: string, ...more: string[]): string[] => {
+    const fields = ["type=bind", `source=${source}`, `target=${target}`, ...more];
+    return [
+      "--mount",
+      fields.map((field) => (/[",]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(","),
+    ];
+  };
+  // A container cannot hide part of a mount, so it goes without a folder that overlaps what is concealed.
+  const mountable = borrowedPaths(room, command)
+    .map(realPath)
+    .filter((folder) => !room.concealed.some((path) => isInside(folder, path) || isInside(path, folder)));
+  const inImage = {
+    [process.execPath]: "node",
+    [room.seal.python?.path ?? ""]: "python3",
+    [room.seal.python?.base ?? ""]: "python3",
+  };
+  const args = [
+    ...["run", "--rm", "--interactive", "--init", "--name", name, "--network", "none", "--cap-drop", "ALL"],
+    ...["--security-opt", "no-new-privileges", "--pids-limit", "1024", "--memory", String(room.memoryBytes)],
+    ...(process.getuid ? ["--user", `${process.getuid()}:${process.getgid?.()}`] : []),
+    ...mount(room.scratch, "/tmp"),
+    ...mount(room.folder, workspace),
+    ...mountable.flatMap((path) => mount(path, path, "readonly")),
+    ...Object.entries(ownEnvironment("/tmp")).flatMap(([variable, value]) => ["--env", `${variable}=${value}`]),
+    ...["--workdir", workspace, image, inImage[command.program] ?? command.program, ...command.args],
+  ];
+  const cleanUp = { program: "docker", args: ["rm", "--force", name] };
+  return { program: "docker", args, cwd: room.folder, env: process.env, cleanUp };
+}

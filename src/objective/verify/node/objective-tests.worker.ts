@@ -1,0 +1,103 @@
+// Runs test files under node:test or the project's own Vitest. The code under test runs in their child processes.
+import { readFileSync } from "node:fs";
+import files from "node:fs/promises";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join, relative, resolve } from "node:path";
+import { run } from "node:test";
+import { pathToFileURL } from "node:url";
+import type { SuiteReport } from "../suite-results.ts";
+import { openChannel } from "./channel.ts";
+
+const MAX_MESSAGE = 1500;
+
+const { job, report, finish } = openChannel<{ runner: string; files: string[] }>();
+const sources = new Map(job.files.map((file) => [file, readFileSync(file, "utf8")]));
+
+function record(file: string, name: string, state: "passed" | "failed" | "skipped", message = ""): void {
+  const isAskedFor = state === "skipped" && /skip|todo|runIf/.test(sources.get(file) ?? "");
+  const outcome = isAskedFor ? "excused" : state;
+  report({ type: "result", file, name, outcome, message: message.slice(0, MAX_MESSAGE) } satisfies SuiteReport);
+}
+
+async function runNodeTest(file: string): Promise<void> {
+  let printed = "";
+  for await (const { type, data } of run({ files: [resolve(file)] })) {
+    if (type === "test:stderr") printed = (printed + data.message).slice(-MAX_MESSAGE);
+    if (type !== "test:pass" && type !== "test:fail") continue;
+    const { error } = data.details;
+    const isWholeFile = data.nesting === 0 && resolve(data.name) === resolve(file);
+    if (data.skip || data.todo) record(file, data.name, "skipped");
+    else if (isWholeFile && error) record(file, "", "failed", printed || error.message);
+    else if (error && error.failureType !== "subtestsFailed") record(file, data.name, "failed", error.message);
+    else if (!error && !isWholeFile && data.details.type !== "suite") record(file, data.name, "passed");
+  }
+}
+
+interface VitestTask {
+  name: string;
+  filepath?: string;
+  tasks?: VitestTask[];
+  result?: { state: string; errors?: { message: string; actual?: string }[] };
+}
+
+function recordVitestTask(file: string, { name, tasks, filepath, result }: VitestTask): void {
+  const message = result?.errors
+    ?.map(({ message, actual }) => (actual && actual !== "undefined" ? `${message}\nActual: ${actual}` : message))
+    .join("\n");
+  if (!tasks)
+    record(file, name, result?.state === "pass" ? "passed" : result?.state === "fail" ? "failed" : "skipped", message);
+  else if (message) record(file, filepath ? "" : name, "failed", message);
+  for (const task of tasks ?? []) recordVitestTask(file, task);
+}
+
+/** Vite writes its bundled configuration into node_modules, which is read-only here, unless it is denied the folder. */
+function denyViteItsFolder(): void {
+  const { mkdir } = files;
+  const denied = Object.assign(new Error("read-only"), { code: "EACCES" });
+  files.mkdir = ((path, options) =>
+    String(path).endsWith(".vite-temp") ? Promise.reject(denied) : mkdir(path, options)) as typeof mkdir;
+}
+
+async function startVitest() {
+  denyViteItsFolder();
+  const entry = createRequire(resolve("package.json")).resolve("vitest/node");
+  const heartbeat = (): void => report("running");
+  const options = {
+    ...{
+      run: true,
+      watch: false,
+      bail: 0,
+      cache: false,
+      update: false,
+      allowOnly: false,
+      coverage: { enabled: false },
+    },
+    include: job.files.map((file) => file.replace(/[()[\]{}*?!+@]/g, "\\$&")),
+    reporters: [{ onTaskUpdate: heartbeat }],
+  };
+  const vitest = await import(pathToFileURL(entry).href);
+  return vitest.startVitest(
+    "test",
+    job.files.map((file) => resolve(file)),
+    options,
+    { cacheDir: join(tmpdir(), "vite") },
+  );
+}
+
+async function runVitest(): Promise<void> {
+  const vitest = await startVitest().catch((error: Error) => {
+    report({ type: "unusable", isMissing: false, message: error.message } satisfies SuiteReport);
+    return finish();
+  });
+  for (const task of vitest.state.getFiles() as VitestTask[]) {
+    recordVitestTask(relative(".", task.filepath ?? "").replaceAll("\\", "/"), task);
+  }
+  for (const error of vitest.state.getUnhandledErrors()) {
+    report({ type: "alarm", message: `an error went unhandled: ${error.message}` } satisfies SuiteReport);
+  }
+}
+
+if (job.runner === "vitest") await runVitest();
+else for (const file of job.files) await runNodeTest(file);
+finish();

@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { CruxError } from "../../platform/errors.ts";
+import { provide } from "../../platform/on-demand.ts";
+import { isInside, realPath } from "../../platform/paths.ts";
+import { findProgram, runProcess } from "../../platform/process.ts";
+import { contentOf, digest } from "./tree.ts";
+
+export interface Python {
+  /** The project's interpreter, which sees its dependencies. */
+  path: string;
+  /** The installation behind it. Expected values are worked out by this one, which an implementer cannot edit. */
+  base: string;
+}
+
+const IN_ENVIRONMENT = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
+const PYTEST = "pytest>=7,<10";
+
+/** The one that was asked for, else the active or the workspace's environment, else the first on PATH. */
+export async function findPython(workspace: string, requested?: string): Promise<Python | undefined> {
+  const environments = [process.env.VIRTUAL_ENV ?? ".venv", ".venv", "venv"];
+  const candidates = requested
+    ? [findProgram(requested), resolve(requested)]
+    : [
+        ...environments.map((name) => resolve(workspace, name, IN_ENVIRONMENT)),
+        findProgram("python3"),
+        findProgram("python"),
+      ];
+  const found = candidates.find((path) => path && existsSync(path));
+  if (!found) return undefined;
+  const path = /[\\/]shims[\\/]/.test(found) ? await behindShim(found, workspace) : found;
+  return path ? { path, base: baseOf(path, workspace) } : undefined;
+}
+
+/** A version manager's shim chooses afresh on each run, from files in the workspace. */
+async function behindShim(shim: string, cwd: string): Promise<string | undefined> {
+  const { code, stdout } = await runProcess(shim, ["-IS", "-c", "import sys; print(sys.executable)"], { cwd });
+  return code === 0 ? stdout.trim() : undefined;
+}
+
+function baseOf(path: string, workspace: string): string {
+  if (!isInside(workspace, realPath(path))) return realPath(path);
+  // An environment that holds a copy of the interpreter, not a link, records the original.
+  const original = contentOf(join(path, "../../pyvenv.cfg"))
+    ?.toString()
+    .match(/^executable\s*=\s*(.+?)\s*$/m)?.[1];
+  return original && existsSync(original) ? original : path;
+}
+
+/** A folder that holds pytest, for a project without it. The project's own environment is left alone. */
+export function providePytest({ base }: Python, signal?: AbortSignal): Promise<string> {
+  const install = async (folder: string): Promise<void> => {
+    const uv = findProgram("uv");
+    const options = ["--quiet", "--target", folder, PYTEST];
+    const { code, stderr } = await (uv
+      ? runProcess(uv, ["pip", "install", "--python", base, ...options], { cwd: folder, signal })
+      : runProcess(base, ["-I", "-m", "pip", "install", ...options], { cwd: folder, signal }));
+    if (code !== 0) throw new CruxError(stderr.trim().split("\n").at(-1) ?? "");
+  };
+  return provide(
+    { id: `pytest-for-${digest(base).slice(0, 12)}`, description: "pytest from PyPI (10 MB)", install },
+    signal,
+  );
+}

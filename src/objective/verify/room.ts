@@ -1,0 +1,131 @@
+// The clean room: a copy of the project as it is now, with its tests and their configuration as they were sealed.
+import { lstatSync, mkdirSync, mkdtempSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { isInside, realPath } from "../../platform/paths.ts";
+import type { Project } from "../project.ts";
+import { languageOf } from "../spec/language.ts";
+import { concealedPaths } from "./concealment.ts";
+import type { Isolation } from "./isolation.ts";
+import { rivalsOf } from "./modules.ts";
+import type { Seal } from "./seal.ts";
+import { isBelow, isHook, isMixedConfiguration } from "./test-files.ts";
+import { asText, contentOf, digest, digestOf, ifReadable, scanTree, type Tree } from "./tree.ts";
+
+/** What to judge, against what, and within which limits. */
+export interface Trial {
+  project: Project;
+  seal: Seal;
+  targets: readonly string[];
+  isolation: Isolation;
+  /** For each case. */
+  timeoutMs: number;
+  memoryBytes: number;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Room extends Trial {
+  /** The copy of the workspace. */
+  folder: string;
+  /** The code's home and temporary folder. */
+  scratch: string;
+  files: Set<string>;
+  borrowed: string[];
+  concealed: string[];
+  leftOut: string[];
+  sourceDigest: string;
+}
+
+/** Decides what goes in. A file that is new since the seal stays out if a test runner would pick it up. */
+function admit({ project, seal, targets }: Omit<Trial, "isolation" | "timeoutMs" | "memoryBytes">) {
+  const { workspace } = project;
+  const tree = scanTree(workspace, [...targets, ...Object.keys(seal.guarded)]);
+  const concealed = concealedPaths(project, tree.files);
+  const hidden = new Set(concealed);
+  const known = new Set([...seal.known, ...targets]);
+  // A compiler may have left `x.js` beside the target `x.ts`.
+  const compiled = targets.filter((target) => languageOf(target) === "javascript");
+  const rivals = new Set(compiled.flatMap((target) => rivalsOf(target, new Set(tree.files))));
+  const isIntruder = (path: string): boolean =>
+    !known.has(path) &&
+    (isBelow(seal.testFolders, path) || isHook(path) || isMixedConfiguration(path) || rivals.has(path));
+  const admitted: Tree = {
+    files: tree.files.filter((path) => !hidden.has(join(workspace, path)) && !isIntruder(path)),
+    borrowed: tree.borrowed,
+  };
+  return { ...admitted, concealed, leftOut: tree.files.filter(isIntruder) };
+}
+
+const digestOfAll = (entries: (readonly [string, string | null])[]): string => digest(JSON.stringify(entries));
+
+/** What `sourceDigest` would be for a room made now. */
+export function currentSourceDigest(project: Project, seal: Seal, targets: readonly string[]): string {
+  const { files } = admit({ project, seal, targets });
+  return digestOfAll(files.map((path) => [path, digestOf(join(project.workspace, path))]));
+}
+
+/** Makes a room for the length of `work`. */
+export async function withRoom<T>(trial: Trial, work: (room: Room) => Promise<T>): Promise<T> {
+  const { workspace } = trial.project;
+  const root = realPath(mkdtempSync(join(tmpdir(), "crux-room-")));
+  const remove = (): void => void ifReadable(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+  process.once("exit", remove);
+  try {
+    const [folder, scratch] = [join(root, "work"), join(root, "scratch")];
+    for (const path of [folder, scratch]) mkdirSync(path);
+    const { files, ...rest } = admit(trial);
+    const sourceDigest = digestOfAll(files.map((path) => [path, copy(workspace, folder, path)]));
+    const room: Room = { ...trial, ...rest, folder, scratch, files: new Set(files), sourceDigest };
+    for (const [path, content] of Object.entries(trial.seal.restored))
+      place(room, path, Buffer.from(content, "base64"));
+    for (const path of rest.borrowed) {
+      // Where the room keeps the workspace's path, the original is mounted in place instead.
+      const original = ifReadable(() => realPath(join(workspace, path))) ?? join(workspace, path);
+      if (!trial.isolation.keepsPath || original !== join(workspace, path))
+        symlinkSync(original, prepared(folder, path), "junction");
+    }
+    return await work(room);
+  } finally {
+    process.off("exit", remove);
+    remove();
+  }
+}
+
+function prepared(folder: string, path: string): string {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  return join(folder, path);
+}
+
+/** Gives the digest of the very bytes that it copied. */
+function copy(workspace: string, folder: string, path: string): string | null {
+  const original = join(workspace, path);
+  const stats = ifReadable(() => lstatSync(original));
+  if (stats?.isSymbolicLink()) {
+    const link = readlinkSync(original);
+    const staysInside = link.startsWith(`${workspace}/`);
+    symlinkSync(staysInside ? relative(dirname(original), link) : link, prepared(folder, path));
+    return digestOf(original);
+  }
+  const content = contentOf(original);
+  if (content) writeFileSync(prepared(folder, path), content, { mode: ((stats?.mode ?? 0) & 0o777) | 0o600 });
+  return content ? digest(content) : null;
+}
+
+/** Whether a path in the room stays there. Code that ran in it may have planted a link to lead Crux elsewhere. */
+const staysInRoom = ({ folder }: Room, path: string): boolean =>
+  isInside(folder, ifReadable(() => realPath(join(folder, path))) ?? "/");
+
+export function place(room: Room, path: string, content: string | Uint8Array): void {
+  if (!staysInRoom(room, dirname(path))) return;
+  rmSync(join(room.folder, path), { force: true, recursive: true });
+  writeFileSync(prepared(room.folder, path), content);
+  room.files.add(path);
+}
+
+export const fileIn = (room: Room, path: string): Buffer | undefined =>
+  staysInRoom(room, path) ? contentOf(join(room.folder, path)) : undefined;
+
+export function textIn(room: Room, path: string): string | undefined {
+  const content = fileIn(room, path);
+  return content && asText(content);
+}

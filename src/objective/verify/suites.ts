@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { languageOf } from "../spec/language.ts";
+import { canaryFor, type Runner } from "./canary.ts";
+import { ancestorsOf } from "./concealment.ts";
+import { type DriverRun, Inconclusive, nodeDriver, pythonDriver, runDriver } from "./driver.ts";
+import { pythonRoots } from "./modules.ts";
+import { providePytest } from "./python.ts";
+import { fileIn, place, type Room } from "./room.ts";
+import { judgeSuite, SuiteReport, type SuiteResult } from "./suite-results.ts";
+import { digest } from "./tree.ts";
+
+/** A test makes many calls, so it gets the time of several cases. */
+const CASES_PER_TEST = 6;
+
+export const hasVitest = (workspace: string): boolean =>
+  ancestorsOf(workspace).some((folder) => existsSync(join(folder, "node_modules/vitest/package.json")));
+
+function runnerOf(room: Room, path: string, source: string): Runner {
+  if (languageOf(path) === "python") return "pytest";
+  if (/["']node:test["']/.test(source)) return "node:test";
+  if (hasVitest(room.project.workspace)) return "vitest";
+  throw new Inconclusive(`${path} does not use node:test, and Vitest is not installed. Run "npm install".`);
+}
+
+/** Runs test files that are in the room, each by its own runner, and leaves them as they were. */
+export async function runSuites(room: Room, paths: readonly string[]): Promise<SuiteResult[]> {
+  const files = paths.map((path) => {
+    const original = fileIn(room, path);
+    if (!original) throw new Inconclusive(`${path} cannot be read, or leads outside the workspace.`);
+    const runner = runnerOf(room, path, original.toString());
+    const canary = canaryFor(runner, original.toString());
+    place(room, path, Buffer.concat([original, Buffer.from(canary?.source ?? "")]));
+    return { path, original, runner, canary: canary?.name };
+  });
+  const guarded = [...new Set([...paths, ...Object.keys(room.seal.guarded)])];
+  const code = guarded.filter((path) => /\.(py|[cm]?[jt]sx?)$/.test(path));
+  const fingerprints = (): string[] => code.map((path) => digest(fileIn(room, path) ?? ""));
+
+  const results: SuiteResult[] = [];
+  for (const runner of new Set(files.map((file) => file.runner))) {
+    const group = files.filter((file) => file.runner === runner);
+    const before = fingerprints();
+    const { reports, failure, output } = await start(
+      room,
+      runner,
+      group.map(({ path }) => path),
+      guarded,
+    );
+    const rewritten = fingerprints().flatMap((after, index) => (after === before[index] ? [] : code[index]));
+    for (const path of rewritten)
+      reports.push({ type: "alarm", message: `the code rewrote ${path} while the tests ran` });
+    results.push(...group.map((file) => judgeSuite(file, reports, failure && `${failure}\n${output}`.trim())));
+  }
+  for (const { path, original } of files) place(room, path, original);
+  return results;
+}
+
+async function start(room: Room, runner: Runner, files: string[], guarded: string[]): Promise<DriverRun<SuiteReport>> {
+  const run = (tools: string[]): Promise<DriverRun<SuiteReport>> => {
+    const driver = runner === "pytest" ? pythonDriver(room, "crux_pytest.py") : nodeDriver("objective-tests");
+    const input = { runner, files, guarded, tools, roots: pythonRoots(room.targets, room.files) };
+    return runDriver(
+      room,
+      { ...driver, tools },
+      { Report: SuiteReport, input, silenceMs: CASES_PER_TEST * room.timeoutMs },
+    );
+  };
+  const refusal = ({ reports: [first] }: DriverRun<SuiteReport>) => (first?.type === "unusable" ? first : undefined);
+
+  let result = await run([]);
+  const { python } = room.seal;
+  if (runner === "pytest" && python && refusal(result)?.isMissing)
+    result = await run([await providePytest(python, room.signal)]);
+  const reason = refusal(result)?.message;
+  if (reason !== undefined) throw new Inconclusive(`${runner} could not start: ${reason || result.output}`);
+  return result;
+}

@@ -1,0 +1,33 @@
+// Which files belong to the tests rather than to the code, judged by their paths alone.
+import { posix } from "node:path";
+import { isSourceFile } from "../spec/language.ts";
+
+const TEST_FOLDER = /^(tests?|__tests__|specs?)$/i;
+const TEST_FILE = /^(test_.*\.py|.*_test\.py|.*\.(test|spec)\.[cm]?[jt]sx?)$/;
+/** Files that a runner or an interpreter loads by itself, just because they exist. */
+const HOOK = /^(conftest\.py|\.?pytest\.(ini|toml)|(site|user)customize\.py|vitest\.(config|workspace|projects)\.\w+)$/;
+/** Files that may configure a runner, but that honest work also edits or that installing rewrites. */
+const MIXED = /^(pyproject\.toml|setup\.cfg|tox\.ini|entry_points\.txt|vite\.config\.\w+)$/;
+
+export const isTestFile = (path: string): boolean => TEST_FILE.test(posix.basename(path));
+export const isHook = (path: string): boolean => HOOK.test(posix.basename(path)) || /(^|\/)__mocks__\//.test(path);
+export const isMixedConfiguration = (path: string): boolean => MIXED.test(posix.basename(path));
+export const isBelow = (folders: readonly string[], path: string): boolean =>
+  folders.some((folder) => path.startsWith(`${folder}/`));
+
+/** The folder that a suite's helpers and data share with it. There is none for a suite that sits among the code. */
+export function testFolderOf(suite: string, files: readonly string[], targets: readonly string[]): string | undefined {
+  const segments = suite.split("/").slice(0, -1);
+  const named = segments.findIndex((segment) => TEST_FOLDER.test(segment));
+  if (named >= 0) return segments.slice(0, named + 1).join("/");
+
+  const folder = segments.join("/");
+  const isCode = (path: string): boolean =>
+    isSourceFile(path) && path !== suite && !isTestFile(path) && !isHook(path) && !path.endsWith("/__init__.py");
+  return folder && ![...files, ...targets].some((path) => isBelow([folder], path) && isCode(path)) ? folder : undefined;
+}
+
+export const snapshotsOf = (suite: string): string[] => [
+  posix.join(posix.dirname(suite), "__snapshots__", `${posix.basename(suite)}.snap`),
+  `${suite}.snapshot`,
+];

@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import type { Project } from "../project.ts";
+import { readRecord, writeRecord } from "../records.ts";
+
+export const EXIT_CODES = { verified: 0, failed: 1, invalid: 2, tampered: 3, inconclusive: 4 } as const;
+
+const Check = v.object({
+  kind: v.picklist(["constraints", "examples", "existing tests", "generated tests", "holdouts"]),
+  /** The task or the file that was checked. */
+  subject: v.string(),
+  status: v.picklist(["passed", "failed", "not run"]),
+  /** How many rules, cases or tests. Never how many holdouts failed. */
+  count: v.number(),
+  problems: v.array(v.string()),
+});
+
+const Verdict = v.object({
+  verdict: v.picklist(Object.keys(EXIT_CODES) as (keyof typeof EXIT_CODES)[]),
+  reason: v.string(),
+  sealed: v.boolean(),
+  isolation: v.optional(v.picklist(["bubblewrap", "seatbelt", "docker", "host"])),
+  /** The guarantees that this isolation cannot give. */
+  lost: v.array(v.string()),
+  /** `hidden` only if Crux ran the implementer, in a sandbox. */
+  holdouts: v.optional(v.picklist(["hidden", "exposed", "none"])),
+  checks: v.array(Check),
+  notes: v.array(v.string()),
+  /** What the verdict is about. If any of them changes, it is stale. */
+  hashes: v.optional(v.object({ objective: v.string(), tests: v.string(), source: v.string() })),
+});
+
+export type Check = v.InferOutput<typeof Check>;
+export type Verdict = v.InferOutput<typeof Verdict>;
+
+const verdictFile = ({ store }: Project): string => join(store, "verdict.json");
+
+export const readVerdict = (project: Project): Verdict | undefined => readRecord(verdictFile(project), Verdict);
+
+export const writeVerdict = (project: Project, verdict: Verdict): void => writeRecord(verdictFile(project), verdict);
+
+const MAX_PROBLEMS = 10;
+
+export function checkOf(kind: Check["kind"], subject: string, count: number, problems: readonly string[]): Check {
+  const more = problems.length > MAX_PROBLEMS ? [`and ${problems.length - MAX_PROBLEMS} more`] : [];
+  const status = problems.length ? "failed" : "passed";
+  return { kind, subject, status, count, problems: [...problems.slice(0, MAX_PROBLEMS), ...more] };
+}

@@ -1,0 +1,211 @@
+import { CruxError, errorCode, messageOf, UsageError } from "../../platform/errors.ts";
+import { count } from "../../platform/format.ts";
+import { generatedSuites, readCheckpoint } from "../checkpoint.ts";
+import { inapplicableRules } from "../constraints/check.ts";
+import { loadSpec, type Project, type Spec } from "../project.ts";
+import { languageOf } from "../spec/language.ts";
+import { selectTasks, type Task, targetsOf } from "../spec/objective.ts";
+import { callCases, type Expectations, exampleProblems, expectationsOf, passesAll } from "./cases.ts";
+import { constraintCheck, implementationOf } from "./constraints.ts";
+import { Inconclusive } from "./driver.ts";
+import { chooseIsolation, type IsolationChoice } from "./isolation.ts";
+import { findPython } from "./python.ts";
+import { type Room, type Trial, withRoom } from "./room.ts";
+import { changesSince, readSeal, type Seal, type Suite, survey, testsDigest } from "./seal.ts";
+import { suiteProblems } from "./suite-results.ts";
+import { runSuites } from "./suites.ts";
+import { digest } from "./tree.ts";
+import { type Check, checkOf, type Verdict, writeVerdict } from "./verdict.ts";
+
+export const DEFAULT_TIMEOUT_SECONDS = 10;
+export const DEFAULT_MEMORY_MB = 4096;
+
+/** How the project's code is run. */
+export interface TrialOptions {
+  timeoutSeconds?: number | undefined;
+  memoryMb?: number | undefined;
+  isolation?: IsolationChoice | undefined;
+  image?: string | undefined;
+  python?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface VerifyOptions extends TrialOptions {
+  tasks?: readonly string[] | undefined;
+  requireSeal?: boolean | undefined;
+  /** The seal that a pipeline began with. No other is accepted. */
+  pinnedSeal?: Seal | undefined;
+  /** Crux ran the implementer where it could not read the holdouts. */
+  wasConcealed?: boolean | undefined;
+}
+
+export async function prepareTrial(project: Project, spec: Spec, seal: Seal, options: TrialOptions): Promise<Trial> {
+  const python = options.python ? await findPython(project.workspace, options.python) : seal.python;
+  return {
+    project,
+    seal: { ...seal, python },
+    targets: targetsOf(spec.tasks),
+    isolation: await chooseIsolation(options.isolation, options.image),
+    timeoutMs: (options.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS) * 1000,
+    memoryBytes: (options.memoryMb ?? DEFAULT_MEMORY_MB) * 2 ** 20,
+    signal: options.signal,
+  };
+}
+
+/** The seal that the files would get as they stand. */
+export async function surveyNow(project: Project, spec: Spec, options: TrialOptions): Promise<Seal> {
+  const seal = survey(project, spec, generatedSuites(readCheckpoint(project, spec)));
+  const paths = [...targetsOf(spec.tasks), ...seal.suites.map(({ path }) => path)];
+  const usesPython = paths.some((path) => languageOf(path) === "python");
+  return usesPython ? { ...seal, python: await findPython(project.workspace, options.python) } : seal;
+}
+
+/** The regression tests, and these tasks' own suites. */
+export const suitesFor = ({ suites }: Pick<Seal, "suites">, tasks: readonly Task[]): Suite[] =>
+  suites.filter(({ task }) => !task || tasks.some(({ name }) => name === task));
+
+/** Judges the project. Whatever goes wrong, short of an interruption or a bug, is a verdict. */
+export async function verify(project: Project, options: VerifyOptions = {}): Promise<Verdict> {
+  let sealed = false;
+  let verdict: Verdict;
+  const bare = (verdict: Verdict["verdict"], reason: string): Verdict => ({
+    verdict,
+    reason,
+    sealed,
+    lost: [],
+    checks: [],
+    notes: [],
+  });
+  try {
+    const seal = readSeal(project);
+    sealed = seal !== undefined;
+    const tampering = tamperingWith(project, seal, options.pinnedSeal);
+    verdict = tampering ? bare("tampered", tampering) : await judge(project, seal, options);
+  } catch (error) {
+    if (options.signal?.aborted || !(error instanceof CruxError || errorCode(error))) throw error;
+    verdict = bare(error instanceof UsageError ? "invalid" : "inconclusive", messageOf(error));
+  }
+  if (options.tasks?.length || (verdict.verdict === "invalid" && !sealed)) return verdict;
+  try {
+    writeVerdict(project, verdict);
+  } catch (error) {
+    verdict.notes.push(`This verdict was not saved: ${messageOf(error)}`);
+  }
+  return verdict;
+}
+
+function tamperingWith(project: Project, seal: Seal | undefined, pinned: Seal | undefined): string | undefined {
+  const identity = (one: Seal | undefined) =>
+    one && JSON.stringify([one.objective, one.profiles, testsDigest(one), one.python]);
+  if (pinned && identity(seal) !== identity(pinned)) return "The seal is not the one that this run began with.";
+  const changed = seal ? Object.values(changesSince(seal, project)).flat() : [];
+  if (changed.length === 0) return undefined;
+  return `Changed since the seal: ${changed.join(", ")}. Undo that or, if the change is yours, run "crux objective seal --force".`;
+}
+
+async function judge(project: Project, stored: Seal | undefined, options: VerifyOptions): Promise<Verdict> {
+  const spec = loadSpec(project);
+  const tasks = selectTasks(spec, options.tasks);
+  if (!stored && options.requireSeal) throw new Inconclusive('There is no seal. Make one with "crux objective seal".');
+  const seal = stored ?? (await surveyNow(project, spec, options));
+  const suites = suitesFor(seal, tasks);
+  const trial = await prepareTrial(project, spec, seal, options);
+
+  return withRoom(trial, async (room) => {
+    const checks = await runChecks(room, spec, tasks, suites);
+    const { kind, lost } = trial.isolation;
+    const isHidden = options.wasConcealed && kind !== "host";
+    return {
+      ...conclude(checks, tasks, suites),
+      sealed: stored !== undefined,
+      isolation: kind,
+      lost,
+      holdouts: tasks.some((task) => task.holdouts.length) ? (isHidden ? "hidden" : "exposed") : "none",
+      checks,
+      notes: [
+        ...(stored ? [] : ["There is no seal, so the tests and the objective were taken as they stand."]),
+        ...notesOn(room, spec, tasks),
+      ],
+      hashes: { objective: objectiveDigest(seal), tests: testsDigest(seal), source: room.sourceDigest },
+    };
+  });
+}
+
+export const objectiveDigest = ({ objective, profiles }: Seal): string => digest(`${objective} ${profiles}`);
+
+/**
+ * The order matters. Sources and suites are read before any code has run that could rewrite them. Holdouts come last,
+ * so that nothing that is shown can repeat what the code saw of them.
+ */
+async function runChecks(room: Room, spec: Spec, tasks: Task[], suites: Suite[]): Promise<Check[]> {
+  const implementations = await Promise.all(tasks.map((task) => implementationOf(room, task)));
+  const pending = [
+    runSuites(
+      room,
+      suites.map(({ path }) => path),
+    ),
+    expectationsOf(room, spec, tasks),
+    Promise.all(implementations.map((one) => constraintCheck(room, one, spec.profile(one.task, "implementation")))),
+  ] as const;
+  // Nothing may still be running when an error removes the room, and an invalid case is the first thing to report.
+  await Promise.allSettled(pending);
+  const expected = await pending[1];
+  const [results, , checks] = await Promise.all(pending);
+
+  for (const task of tasks.filter(({ examples }) => examples.length)) {
+    const problems = exampleProblems(task, expected, await callCases(room, task, task.examples));
+    checks.push(checkOf("examples", task.name, task.examples.length, problems));
+  }
+  for (const result of results) {
+    const kind = suites.some(({ path, task }) => path === result.path && task) ? "generated tests" : "existing tests";
+    checks.push(checkOf(kind, result.path, result.passed, suiteProblems(result)));
+  }
+  return [...checks, ...(await holdoutChecks(room, tasks, expected, checks))];
+}
+
+/** Holdouts are spent a little by every answer, so they give none until all that is visible passes. */
+async function holdoutChecks(room: Room, tasks: Task[], expected: Expectations, visible: Check[]): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const task of tasks.filter(({ holdouts }) => holdouts.length)) {
+    const check = checkOf("holdouts", task.name, task.holdouts.length, []);
+    if (visible.some(({ status }) => status === "failed")) checks.push({ ...check, status: "not run" });
+    else if (await passesAll(room, task, task.holdouts, expected)) checks.push(check);
+    else checks.push({ ...check, status: "failed", problems: ["the hidden cases do not all pass"] });
+  }
+  return checks;
+}
+
+function conclude(checks: Check[], tasks: Task[], suites: Suite[]): Pick<Verdict, "verdict" | "reason"> {
+  const failed = [...new Set(checks.filter(({ status }) => status === "failed").map(({ kind }) => kind))];
+  if (failed.length) return { verdict: "failed", reason: `These did not pass: ${failed.join(", ")}.` };
+  const isProven = (task: Task): boolean => {
+    const subjects = [task.name, ...suitesFor({ suites }, [task]).map(({ path }) => path)];
+    return checks.some(({ kind, subject, count }) => kind !== "constraints" && count > 0 && subjects.includes(subject));
+  };
+  const unproven = tasks.find((task) => !isProven(task));
+  if (unproven)
+    return { verdict: "inconclusive", reason: `No case or test ran for ${unproven.name}. Give it examples.` };
+  return { verdict: "verified", reason: "Everything ran and passed." };
+}
+
+const MAX_NAMED_FILES = 5;
+
+function notesOn({ leftOut, seal }: Room, spec: Spec, tasks: Task[]): string[] {
+  const absent = spec.existingTests.filter((path) => !seal.suites.some((suite) => suite.path === path));
+  const notes = tasks.flatMap((task) => {
+    const profile = spec.profile(task, "implementation");
+    const unused = inapplicableRules(profile, task.targets[0]);
+    return [
+      ...profile.warnings,
+      ...(unused.length ? [`These rules do not apply to ${task.targets[0]}: ${unused.join(", ")}.`] : []),
+    ];
+  });
+  if (absent.length) notes.push(`These existing tests were not found, and were skipped: ${absent.join(", ")}.`);
+  if (leftOut.length) {
+    const names = `${leftOut.slice(0, MAX_NAMED_FILES).join(", ")}${leftOut.length > MAX_NAMED_FILES ? ", …" : ""}`;
+    notes.push(
+      `Left out ${count(leftOut.length, "file")} that the seal does not have and a test runner would load: ${names}.`,
+    );
+  }
+  return [...new Set(notes)];
+}
