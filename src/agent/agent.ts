@@ -181,7 +181,7 @@ export class Agent {
   #newRig(setup: Setup, model: Model): Rig {
     const rig = new Rig(this.#session, setup, model, this.#options.approver);
     const undoing = this.#checkpoints ? [this.#checkpoints.intercept] : [];
-    rig.toolbox.interceptors = [...undoing, rig.hooks.intercept, nestedInstructions(setup.workspace, this.#instructed)];
+    rig.toolbox.interceptors = [...undoing, rig.hooks.intercept, nestedInstructions(rig.bench, this.#instructed)];
     return rig;
   }
 

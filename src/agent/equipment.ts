@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { isWorthNavigating, type NavigatorSession, openNavigator } from "../navigator/index.ts";
 import { clipText } from "./context/clip.ts";
 import { openingInstructions } from "./conventions/instructions.ts";
 import { findSkills } from "./conventions/skills.ts";
@@ -11,6 +12,7 @@ import { backgroundTool, type Job } from "./tools/background.ts";
 import { bashTool } from "./tools/bash.ts";
 import { type Delegate, delegateTool } from "./tools/delegate.ts";
 import { editTool } from "./tools/edit.ts";
+import { navigateTool } from "./tools/navigate.ts";
 import { readTool } from "./tools/read.ts";
 import type { Screen } from "./tools/screen.ts";
 import { searchTool } from "./tools/search.ts";
@@ -40,6 +42,7 @@ export class Equipment {
   readonly #screens: Screen[] = [];
   #servers: McpConnection[] = [];
   #serversReady: Promise<unknown> = Promise.resolve();
+  #navigator: NavigatorSession | undefined;
   readonly #warn: (text: string) => void;
 
   constructor(warn: (text: string) => void) {
@@ -64,25 +67,34 @@ export class Equipment {
       window < ROOMY_WINDOW
         ? []
         : [searchTool(bench), backgroundTool(bench, this.#jobs), terminalTool(bench, this.#screens)];
+    const navigates =
+      settings.navigator === "auto"
+        ? window >= ROOMY_WINDOW && isWorthNavigating(bench.workspace)
+        : settings.navigator === "on";
+    if (navigates) this.#navigator ??= openNavigator(bench.workspace, 'ask "find"');
     return [
       bashTool(bench),
       readTool(bench),
       ...changers,
       ...extras,
+      navigates && this.#navigator ? navigateTool(this.#navigator) : undefined,
       delegate && delegateTool(delegate),
       ...this.#servers.flatMap((server) => server.tools(bench)),
     ].filter((tool) => tool !== undefined);
   }
 
-  async prompt({ bench: { workspace }, settings, window }: Fitting): Promise<string> {
+  async prompt({ bench, settings, window }: Fitting): Promise<string> {
+    const { workspace } = bench;
     const allowance = window * BYTES_PER_WINDOW_TOKEN;
-    const instructions = openingInstructions(workspace);
+    const instructions = openingInstructions(workspace, (path) => bench.permissions.canRead(path));
     const fitted = instructions.map(({ path, text }) => {
       const clipped = clipText(text, allowance / instructions.length, 0.8);
       if (clipped !== text) this.#warn(`${path} is too long for this window, so its middle was left out.`);
       return files.instructions(relative(workspace, path), clipped);
     });
-    const skills = (await findSkills(workspace, this.#warn)).filter((skill) => !skill.isManual);
+    const skills = (await findSkills(workspace, this.#warn)).filter(
+      (skill) => !skill.isManual && bench.permissions.canRead(skill.path),
+    );
     return systemPrompt(
       workspace,
       [
@@ -98,6 +110,7 @@ export class Equipment {
   async close({ stopJobs }: { stopJobs: boolean }): Promise<void> {
     if (stopJobs) for (const job of this.#jobs) job.command.kill();
     for (const screen of this.#screens) screen.kill();
+    await this.#navigator?.close();
     await this.#serversReady;
     await Promise.all(this.#servers.map((server) => server.close()));
   }

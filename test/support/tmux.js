@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { isAlive } from "./agent.js";
 import { CRUX, until } from "./crux.js";
 import { scratchFolder } from "./scratch.js";
 
@@ -27,7 +28,12 @@ export function terminal({ root, env }, { columns = 100, rows = 40 } = {}) {
     root,
     "PS1='shell> ' exec bash --norc --noprofile",
   );
-  onTestFinished(() => spawnSync("tmux", ["-S", socket, "kill-server"]));
+  onTestFinished(async () => {
+    const shell = tmux("display", "-p", "#{pane_pid}").trim();
+    const programs = spawnSync("pgrep", ["-P", shell], { encoding: "utf8" }).stdout.split("\n").filter(Boolean);
+    tmux("kill-server");
+    await until(() => ![shell, ...programs].some(isAlive));
+  });
 
   const screen = (...flags) => tmux("capture-pane", "-p", "-S", "-", ...flags).trimEnd();
   const shows = (wanted) => (typeof wanted === "string" ? screen().includes(wanted) : wanted.test(screen()));
@@ -45,7 +51,7 @@ export function terminal({ root, env }, { columns = 100, rows = 40 } = {}) {
     /** Types a line, and presses Enter once the terminal shows it. */
     async enter(text) {
       self.type(text);
-      await self.see(text.slice(-20));
+      await self.see(text.trim().slice(-20));
       self.press("Enter");
     },
     launch(args, suffix = "") {

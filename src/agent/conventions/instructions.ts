@@ -5,7 +5,7 @@ import { configFolder, isInside, realPath } from "../../platform/paths.ts";
 import { clipText } from "../context/clip.ts";
 import type { Interceptor } from "../tools/toolbox.ts";
 import { files } from "../tools/wording.ts";
-import { resolvePath } from "../tools/workbench.ts";
+import { resolvePath, type Workbench } from "../tools/workbench.ts";
 
 const NAMES = ["AGENTS.md", "CLAUDE.md"];
 
@@ -26,18 +26,21 @@ function repositoryRoot(workspace: string): string {
   return workspace;
 }
 
-/** Within a project, a link or an import may not lead outside it: that would send any of the user's files away. */
-function readWithin(path: string, root: string | undefined): string | undefined {
-  const isReadable = ifExists(() => statSync(path))?.isFile() && (!root || isInside(realPath(root), realPath(path)));
-  return isReadable ? readText(path).trim() : undefined;
+type PathCheck = (path: string) => boolean;
+
+/** In a project, a link or an import may not lead outside it: that could send any of the user's files away. */
+function within(root: string, canRead: PathCheck): PathCheck {
+  return (path) => isInside(realPath(root), realPath(path)) && canRead(path);
 }
 
-function instructionsIn(folder: string, root: string | undefined): Instructions[] {
+function instructionsIn(folder: string, canRead: PathCheck): Instructions[] {
+  const read = (path: string): string | undefined =>
+    ifExists(() => statSync(path))?.isFile() && canRead(path) ? readText(path).trim() : undefined;
+  const expand = (line: string, target: string): string =>
+    NAMES.includes(target.replace("./", "")) ? "" : (read(resolve(folder, target)) ?? line);
   const found = NAMES.flatMap((name) => {
     const path = join(folder, name);
-    const expand = (line: string, target: string): string =>
-      NAMES.includes(target.replace("./", "")) ? "" : (readWithin(resolve(folder, target), root) ?? line);
-    const text = readWithin(path, root)
+    const text = read(path)
       ?.replace(/^@(\S+)[ \t]*$/gm, expand)
       .trim();
     return text ? [{ path, text }] : [];
@@ -47,16 +50,16 @@ function instructionsIn(folder: string, root: string | undefined): Instructions[
 }
 
 /** The user's own instructions, then the project's from its root down to the workspace. */
-export function openingInstructions(workspace: string): Instructions[] {
+export function openingInstructions(workspace: string, canRead: PathCheck = () => true): Instructions[] {
   const root = repositoryRoot(workspace);
   return [
-    ...instructionsIn(configFolder(), undefined),
-    ...foldersBetween(root, workspace).flatMap((folder) => instructionsIn(folder, root)),
+    ...instructionsIn(configFolder(), canRead),
+    ...foldersBetween(root, workspace).flatMap((folder) => instructionsIn(folder, within(root, canRead))),
   ];
 }
 
 /** Adds a subfolder's instructions to the first result about a file in it. `shown` is cleared by a compaction. */
-export function nestedInstructions(workspace: string, shown: Set<string>): Interceptor {
+export function nestedInstructions({ workspace, permissions }: Workbench, shown: Set<string>): Interceptor {
   return async ({ arguments: { path }, context }, proceed) => {
     const result = await proceed();
     if (typeof path !== "string") return result;
@@ -64,7 +67,12 @@ export function nestedInstructions(workspace: string, shown: Set<string>): Inter
     const fresh = folders.filter((folder) => !shown.has(folder));
     for (const folder of fresh) shown.add(folder);
     const additions = fresh
-      .flatMap((folder) => instructionsIn(folder, workspace))
+      .flatMap((folder) =>
+        instructionsIn(
+          folder,
+          within(workspace, (one) => permissions.canRead(one)),
+        ),
+      )
       .map((one) => files.instructions(relative(workspace, one.path), clipText(one.text, context.limit / 3, 0.8)));
     return { ...result, text: [result.text, ...additions].join("\n\n") };
   };

@@ -21,18 +21,10 @@ export async function readMarkdown(path: string, warn: (text: string) => void): 
     const text = ifExists(() => readText(path));
     if (text === undefined) return undefined;
     const [whole = "", frontMatter] = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/ms.exec(text) ?? [];
-    return { fields: frontMatter ? await parseFields(frontMatter) : {}, body: text.slice(whole.length).trim() };
+    const fields = frontMatter ? (await import("./front-matter.ts")).parseFrontMatter(frontMatter) : {};
+    return { fields, body: text.slice(whole.length).trim() };
   } catch (error) {
     warn(`${path} was skipped: ${messageOf(error)}`);
     return undefined;
   }
-}
-
-async function parseFields(frontMatter: string): Promise<Record<string, string>> {
-  const document = (await import("yaml")).parseDocument(frontMatter, { schema: "failsafe" });
-  // People write `description: Use when: ...`, which is not YAML, and other agents accept it.
-  const entries = document.errors.length
-    ? [...frontMatter.matchAll(/^([\w-]+):[ \t]*(.*)$/gm)].map(([, key, value]) => [key, value])
-    : Object.entries(document.toJS() ?? {});
-  return Object.fromEntries(entries.map(([key, value]) => [key, String(value).trim()]));
 }

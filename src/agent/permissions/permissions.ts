@@ -57,8 +57,12 @@ export class Permissions {
     return this.#isNegotiable && this.#options.approver !== undefined;
   }
 
+  canRead(path: string): boolean {
+    return !this.#policy || accessTo(this.#policy, path) !== "none";
+  }
+
   checkRead(path: string): void {
-    if (this.#policy && accessTo(this.#policy, path) === "none") throw new Error(wording.hidden(path));
+    if (!this.canRead(path)) throw new Error(wording.hidden(path));
   }
 
   async checkWrite(path: string, signal: AbortSignal): Promise<void> {

@@ -20,7 +20,7 @@ export const descriptions = {
   keys: "Text to type. Special keys: <Enter> <Esc> <Tab> <BS> <Up> <Down> <Left> <Right> <C-c>",
   navigate:
     "Exact code navigation, always up to date. map: a symbol's definition, references and callers. find: symbols by part of a name. outline: a file's symbols. impact: the code and tests that a symbol reaches.",
-  navigateTarget: "A name such as Cart.total, or a file for outline",
+  navigateNames: "Such as Cart.total; a file for outline; none for the impact of the uncommitted changes",
   delegate: "Have a sub-agent with a fresh context research one self-contained question. It changes nothing.",
 };
 

@@ -1,4 +1,5 @@
 import { Agent, type AgentEvent, type AgentOptions, type RunResult } from "../../agent/index.ts";
+import { recall } from "../../agent/memory.ts";
 import { describeCall, describeRecovery } from "../../agent/views/describe.ts";
 import { CruxError, UsageError } from "../../platform/errors.ts";
 import { duration } from "../../platform/format.ts";
@@ -10,6 +11,8 @@ export interface HeadlessJob extends Pick<AgentOptions, "settings" | "trust"> {
   sessionPath: string;
   /** Undefined to carry on with the session's latest request. */
   request: string | undefined;
+  /** The objective file whose verifier decides when the work is done. A resumed session remembers its own. */
+  objective?: string | undefined;
   json: boolean;
   /** When the budget began. */
   startedAt: number;
@@ -21,13 +24,22 @@ export async function runHeadless(job: HeadlessJob, signal: AbortSignal): Promis
   const { sessionPath, settings, trust, json, startedAt } = job;
   keepHeapSmall();
   const onEvent = json ? printEvent : showProgress;
-  const agent = await openInTime({ sessionPath, settings, trust, onEvent, signal }, startedAt);
+  const objective = job.objective ?? recall(sessionPath).labels.objective;
+  const { brief, ...guard } = objective ? await guardBy(objective, signal) : { brief: "" };
+  const agent = await openInTime({ sessionPath, settings, trust, onEvent, ...guard, signal }, startedAt);
   try {
-    const result = await agent.run(job.request, { signal, startedAt });
+    const request = agent.requests.length || !brief ? job.request : `${job.request}\n\n${brief}`.trim();
+    const result = await agent.run(request, { signal, startedAt });
     return conclude(result, json);
   } finally {
     await agent.close();
   }
+}
+
+async function guardBy(objective: string, signal: AbortSignal): Promise<AgentOptions & { brief: string }> {
+  const { guardObjective } = await import("../../objective/index.ts");
+  const guard = await guardObjective({ objective, workspace: process.cwd(), signal, onVerdict: note });
+  return { ...guard, labels: { objective } };
 }
 
 /** Opening can mean a download, or a server that is slow to answer, and the budget covers that too. */

@@ -9,7 +9,7 @@ const MAX_INPUT_BYTES = 64 * 1024 * 1024;
 
 export async function launch(
   flags: HeadlessFlags,
-  target: Pick<HeadlessJob, "sessionPath" | "request">,
+  target: Pick<HeadlessJob, "sessionPath" | "request" | "objective">,
   signal: AbortSignal,
 ): Promise<number> {
   const { trust, json } = flags;

@@ -4,6 +4,7 @@ import { UsageError } from "../../platform/errors.ts";
 import { note } from "../../platform/terminal.ts";
 import { newSessionId } from "../../session/writer.ts";
 import { defineCommand } from "../command.ts";
+import { flag } from "../flags.ts";
 import { type HeadlessFlags, headlessFlags } from "./flags.ts";
 import { launch, readInput } from "./launch.ts";
 
@@ -12,23 +13,36 @@ export default defineCommand({
   description: `Work on a task until it is done, and print the answer. The task comes from standard input if it is "-".
 It never prompts. The default mode is full, with no sandbox, so that it works in containers: commands can do
 whatever you can. With --mode workspace or read-only, what would need approval is denied.`,
-  flags: headlessFlags("full"),
+  flags: {
+    ...headlessFlags("full"),
+    objective: flag.text(
+      "FILE",
+      "Finish only once this objective is verified; its holdouts stay hidden from the agent",
+    ),
+  },
   examples: [
     'crux run "Fix the failing test" --model anthropic/claude-sonnet-4-6',
     'crux run "Port the parser to Rust" --base-url http://localhost:8000/v1 --budget 7200 --supervise',
+    "crux run --objective objective.yaml",
     "crux run - --mode workspace < task.md",
   ],
   async run({ args: [word], flags, interruption }) {
-    const readsInput = word === "-" || (word === undefined && !process.stdin.isTTY);
+    const readsInput = word === "-" || (word === undefined && !flags.objective && !process.stdin.isTTY);
     return startTask(readsInput ? await readInput() : (word ?? ""), flags, interruption());
   },
 });
 
-export function startTask(task: string, flags: HeadlessFlags, signal: AbortSignal): Promise<number> {
-  if (!task.trim()) throw new UsageError('The task is empty. Give it as an argument: crux run "Fix the failing test"');
+export function startTask(
+  task: string,
+  flags: HeadlessFlags & { objective?: string | undefined },
+  signal: AbortSignal,
+): Promise<number> {
+  const objective = flags.objective && resolve(flags.objective);
+  if (!task.trim() && !objective)
+    throw new UsageError('The task is empty. Give it as an argument: crux run "Fix the failing test"');
   const folder = flags["session-dir"];
   const sessionPath = folder
     ? join(resolve(folder), `${newSessionId()}.jsonl`)
     : newSessionPath(process.cwd(), (text) => note(text, "yellow"));
-  return launch(flags, { sessionPath, request: task }, signal);
+  return launch(flags, { sessionPath, request: task, objective }, signal);
 }

@@ -1,0 +1,109 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readlinkSync, statSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { Agent } from "../../src/agent/index.ts";
+import { workspace } from "../support/crux.js";
+import { useScratchHome } from "../support/home.js";
+import { bash, call, scriptedModel } from "../support/model.js";
+
+async function open(place, script, options) {
+  const model = await scriptedModel(script);
+  const agent = await Agent.open({
+    workspace: place.root,
+    settings: { baseUrl: model.url },
+    undoable: true,
+    ...options,
+  });
+  return { agent, model };
+}
+
+async function afterRequest(place, ...replies) {
+  useScratchHome();
+  const opened = await open(place, [...replies, "Done.", "Noted."]);
+  onTestFinished(() => opened.agent.close());
+  await opened.agent.run("Change things.");
+  return opened;
+}
+
+test("undo restores what commands and tools changed, byte for byte, and tells the model", async () => {
+  const place = workspace({
+    ".gitattributes": "* text=auto eol=lf\n",
+    "crlf é.txt": "a\r\nb\r\n",
+    "gone/deep": "kept",
+    tool: "",
+    swap: "a file",
+  });
+  execFileSync("sh", ["-c", "chmod +x tool; ln -s tool link"], { cwd: place.root });
+  const command =
+    "echo c > 'crlf é.txt'; rm -r gone link swap; chmod -x tool; mkdir -p new/er swap; touch new/er/file swap/inside";
+  const { agent, model } = await afterRequest(place, bash(command));
+
+  expect((await agent.undo()).skipped).toEqual([]);
+  expect(readdirSync(place.root).sort()).toEqual([".gitattributes", "crlf é.txt", "gone", "link", "swap", "tool"]);
+  expect(["crlf é.txt", "gone/deep", "swap"].map((name) => place.read(name))).toEqual(["a\r\nb\r\n", "kept", "a file"]);
+  expect([readlinkSync(place.path("link")), statSync(place.path("tool")).mode & 0o100]).toEqual(["tool", 0o100]);
+  expect(await agent.undo()).toBeUndefined();
+  await agent.run("Next.");
+  expect(model.requests.at(-1).latest).toMatch(/The user undid your last changes to: .*gone\/deep/);
+});
+
+test("it keeps the user's later edits, and leaves a file alone where they clash", async () => {
+  const lines = "1\n2\n3\n4\n5\n6\n7\n8\n";
+  const place = workspace({ merged: lines, clashing: lines, untouched: "old" });
+  const { agent } = await afterRequest(
+    place,
+    bash("sed -i.bak s/1/agent/ merged clashing; rm *.bak; echo agent > adopted"),
+  );
+  place.write({
+    merged: place.read("merged").replace("8", "user"),
+    clashing: "user\n",
+    untouched: "user",
+    adopted: "user",
+    added: "user",
+  });
+
+  expect(await agent.undo()).toEqual({ restored: ["merged"], skipped: ["adopted", "clashing"] });
+  expect(place.read("merged")).toBe(lines.replace("8", "user"));
+  expect(["clashing", "untouched", "adopted", "added"].map((name) => place.read(name).trim())).toEqual(
+    Array(4).fill("user"),
+  );
+});
+
+test("it touches nothing in the user's repository, and reaches into a nested one and ignored files that a tool wrote", async () => {
+  const place = workspace({ ".gitignore": ".env\n", ".env": "SECRET=1", staged: "one", "nested/code": "one" });
+  const git = (command) => execFileSync("sh", ["-c", command], { cwd: place.root, encoding: "utf8" });
+  git("git init -q; git init -q nested; git add staged");
+  const repository = () => git("find .git -type f -exec cksum {} + | sort");
+  const before = repository();
+  const { agent } = await afterRequest(
+    place,
+    bash("echo two > staged; echo two > nested/code"),
+    call("write", { path: ".env", content: "lost" }),
+  );
+
+  expect((await agent.undo()).restored).toEqual([".env", "nested/code", "staged"]);
+  expect([".env", "nested/code", "staged"].map((name) => place.read(name))).toEqual(["SECRET=1", "one", "one"]);
+  expect(repository()).toBe(before);
+});
+
+test("requests are undone one by one, even after the session is reopened", async () => {
+  useScratchHome();
+  const place = workspace({ a: "0\n" });
+  const { agent } = await open(place, [
+    bash("echo 1 > a"),
+    "Done.",
+    bash("echo 2 > a"),
+    "Done.",
+    bash("cat a"),
+    "Done.",
+  ]);
+  for (const request of ["One.", "Two.", "Only look."]) await agent.run(request);
+  await agent.close();
+
+  const { agent: reopened } = await open(place, [], { sessionPath: agent.sessionPath });
+  onTestFinished(() => reopened.close());
+  await reopened.undo();
+  expect(place.read("a")).toBe("1\n");
+  await reopened.undo();
+  expect(place.read("a")).toBe("0\n");
+});
