@@ -29,10 +29,11 @@ const leanBuiltins = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { crux: "src/cli/main.ts", index: "src/agent/index.ts", ...Object.fromEntries(workers) },
   outdir: "dist",
   bundle: true,
+  metafile: true,
   splitting: true,
   format: "esm",
   platform: "node",
@@ -40,8 +41,10 @@ await build({
   mainFields: ["module", "main"],
   minifyWhitespace: true,
   minifySyntax: true,
-  // Development dependencies are bundled. The others hold native code or find their own files, so they are installed.
-  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+  // Installed packages hold native code or find their own files. Valibot is installed only for the library's types.
+  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
+    (name) => name !== "valibot",
+  ),
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   plugins: [leanBuiltins],
@@ -52,12 +55,26 @@ for (const folder of sources.filter((path) => basename(path) === "assets")) {
   cpSync(folder, "dist/assets", { recursive: true });
 }
 
-for (const name of Object.keys(manifest.devDependencies).filter((name) => name.includes("tree-sitter"))) {
-  const folder = join("node_modules", name);
+const grammars = Object.keys(manifest.devDependencies)
+  .filter((name) => name.includes("tree-sitter"))
+  .map((name) => `node_modules/${name}`);
+for (const folder of grammars) {
   for (const file of readdirSync(folder).filter((file) => file.endsWith(".wasm"))) {
     cpSync(join(folder, file), join("dist/assets", file));
   }
 }
+
+const bundled = Object.keys(metafile.inputs).flatMap(
+  (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+);
+const notices = [...new Set([...bundled, ...grammars])].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`== ${name} ${version} (${license})`, ...texts.map((file) => readFileSync(join(folder, file), "utf8"))].join(
+    "\n\n",
+  );
+});
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join("\n\n"));
 
 for (const question of ["version", "help"]) {
   writeFileSync(`dist/${question}.txt`, execFileSync(process.execPath, ["dist/crux.js", `--${question}`]));

@@ -60,8 +60,13 @@ type ErrorAtOffset = (offset: number, message: string) => UsageError;
 
 function jsonData(text: string, errorAt: ErrorAtOffset): unknown {
   const errors: ParseError[] = [];
-  const data: unknown = parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (!errors[0]) return data ?? {};
+  try {
+    const data: unknown = parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    if (!errors[0]) return data ?? {};
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  if (!errors[0]) throw errorAt(0, "nested too deeply. Flatten it.");
   const cause = printParseErrorCode(errors[0].error).replace(/(?<=.)(?=[A-Z])/g, " ");
   throw errorAt(errors[0].offset, `not valid JSON: ${cause.toLowerCase()}.`);
 }

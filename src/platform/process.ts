@@ -53,6 +53,8 @@ export interface RunOptions extends Pick<StartOptions, "cwd" | "env"> {
   signal?: AbortSignal | undefined;
   /** For each stream. A program that prints more is killed. */
   maxOutputBytes?: number | undefined;
+  /** Its processes die with it, as in a PID namespace, so there is no need to search for any after its exit. */
+  isContained?: boolean | undefined;
   onOutput?: ((text: string, stream: "stdout" | "stderr") => void) | undefined;
 }
 
@@ -98,7 +100,7 @@ export async function runProcess(
   process.on("exit", kill);
   try {
     const exit = await exited;
-    kill();
+    if (!options.isContained) kill();
     clearTimeout(timer);
     const cutOff = setTimeout(() => {
       for (const stream of child.stdio) stream?.destroy();

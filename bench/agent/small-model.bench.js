@@ -1,0 +1,12 @@
+// What a 350-million-parameter model gets done. This shows that the whole path works, and ranks nothing.
+import { attempt, EMBEDDED, MODEL, modelHome, startLlamaServer, TASKS } from "../../test/support/small-model.js";
+
+const home = modelHome();
+const server = await startLlamaServer(home);
+for (const [where, flags] of Object.entries({ "llama-server": server.flags, embedded: EMBEDDED })) {
+  for (const task of TASKS) {
+    const { solved, events } = attempt(task, flags, home);
+    console.log(`${MODEL}, ${where}: ${task.name}: ${solved ? "solved" : "not solved"} (${events.at(-1)?.reason})`);
+  }
+}
+server.stop();

@@ -1,0 +1,134 @@
+import { expect, test } from "vitest";
+import { classifyFault } from "../../src/models/failure.ts";
+
+const ADVICE = { key: "KEY ADVICE", model: "MODEL ADVICE", connection: "CONNECTION ADVICE" };
+const NOW = Date.parse("2030-01-01T00:00:00Z");
+const classify = (status, message, more) =>
+  classifyFault({ status, message, looksLikeOverflow: false, looksTransient: false, ...more }, ADVICE, NOW);
+
+test.each([
+  [
+    "vLLM",
+    "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens (5000 in the messages, 4000 in the completion).",
+    8192,
+    5000,
+  ],
+  [
+    "vLLM, by output",
+    "'max_tokens' or 'max_completion_tokens' is too large: 4000. This model's maximum context length is 8192 tokens and your request has 5000 input tokens (4000 > 8192 - 5000).",
+    8192,
+    5000,
+  ],
+  [
+    "vLLM, with only a bound",
+    "This model's maximum context length is 8192 tokens. However, you requested 4096 output tokens and your prompt contains at least 4097 input tokens, for a total of at least 8193 tokens.",
+    8192,
+    undefined,
+  ],
+  [
+    "vLLM, by ceiling alone",
+    "max_tokens=16384 cannot be greater than max_model_len=max_total_tokens=8192",
+    8192,
+    undefined,
+  ],
+  ["vLLM's engine", "The decoder prompt (length 9000) is longer than the maximum model length of 8192.", 8192, 9000],
+  ["SGLang", "The input (9000 tokens) is longer than the model's context length (8192 tokens).", 8192, 9000],
+  [
+    "SGLang, in total",
+    "Requested token count exceeds the model's maximum context length of 8192 tokens. You requested a total of 9000 tokens: 5000 tokens from the input messages and 4000 tokens for the completion.",
+    8192,
+    5000,
+  ],
+  [
+    "llama.cpp",
+    "request (9000 tokens) exceeds the available context size (8192 tokens), try increasing it",
+    8192,
+    9000,
+  ],
+  [
+    "LM Studio",
+    "Trying to keep the first 9000 tokens when context the overflows. However, the model is loaded with context length of only 8192 tokens",
+    8192,
+    9000,
+  ],
+  [
+    "TGI",
+    "`inputs` tokens + `max_new_tokens` must be <= 8192. Given: 5000 `inputs` tokens and 4000 `max_new_tokens`",
+    8192,
+    5000,
+  ],
+  [
+    "OpenAI",
+    "This model's maximum context length is 128,000 tokens. However, your messages resulted in 130,500 tokens.",
+    128_000,
+    130_500,
+  ],
+  ["Anthropic", "prompt is too long: 213462 tokens > 200000 maximum", 200_000, 213_462],
+  [
+    "Anthropic, in total",
+    "input length and `max_tokens` exceed context limit: 190000 + 16384 > 200000",
+    200_000,
+    190_000,
+  ],
+  ["a gateway", "context_length_exceeded", undefined, undefined],
+])("an overflow from %s gives its figures", (_, message, window, input) => {
+  expect(classify(400, message)).toMatchObject({ kind: "overflow", window, input });
+});
+
+test("figures that only the body holds are found, and the message is the server's sentence", () => {
+  const body =
+    '{"error": {"message": "the request exceeds the available context size", "n_prompt_tokens": 9000, "n_ctx": 8192}}';
+  expect(classify(500, "500: {...}", { body })).toEqual({
+    kind: "overflow",
+    message: "500 the request exceeds the available context size",
+    window: 8192,
+    input: 9000,
+  });
+});
+
+test.each([
+  [
+    400,
+    "max_tokens: 100000 > 64000, which is the maximum allowed number of output tokens",
+    { kind: "output-limit", limit: 64_000 },
+  ],
+  [400, "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]", { kind: "output-limit", limit: 8192 }],
+  [
+    400,
+    "`max_tokens` must be less than or equal to `8192`, the maximum value for `max_tokens` is less than the `context_window` for this model",
+    { kind: "output-limit", limit: 8192 },
+  ],
+  [413, "Request Entity Too Large", { kind: "overflow" }],
+  [429, "Too many tokens per minute; the maximum context length is 8192", { kind: "transient" }],
+  [502, "The authentication service is down", { kind: "transient" }],
+  [403, "Forbidden", { kind: "fatal", message: expect.stringContaining("KEY ADVICE") }],
+  [
+    400,
+    "API key not valid. Please pass a valid API key.",
+    { kind: "fatal", message: expect.stringContaining("KEY ADVICE") },
+  ],
+  [
+    404,
+    'model "x" not found, try pulling it first',
+    { kind: "fatal", message: expect.stringContaining("MODEL ADVICE") },
+  ],
+  [404, "Not Found", { kind: "fatal", message: expect.stringContaining("CONNECTION ADVICE") }],
+  [
+    400,
+    "tool choice requires --enable-auto-tool-choice",
+    { kind: "fatal", message: expect.stringContaining("--enable-auto-tool-choice") },
+  ],
+  [undefined, "connect ECONNREFUSED", { kind: "transient", unreachable: true }],
+  [200, "Provider finish_reason: content_filter", { kind: "fatal" }],
+])("%s %s", (status, message, expected) => {
+  expect(classify(status, message)).toMatchObject(expected);
+});
+
+test.each([
+  [{ "retry-after": "1.5" }, 1500],
+  [{ "retry-after": "Tue, 01 Jan 2030 00:00:30 GMT" }, 30_000],
+  [{ "retry-after-ms": "250", "retry-after": "1" }, 250],
+  [{ "retry-after": "soon" }, undefined],
+])("%j asks for a wait of %s ms", (headers, retryAfterMs) => {
+  expect(classify(429, "Slow down", { headers }).retryAfterMs).toBe(retryAfterMs);
+});
