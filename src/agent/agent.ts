@@ -109,7 +109,7 @@ export class Agent {
   }
 
   /** A request for this text, with the files that it mentions as `@path` attached. */
-  attach(text: string, signal = NEVER): Promise<Request> {
+  attach(text: string, signal: AbortSignal = NEVER): Promise<Request> {
     return withAttachments(text, this.#rig.bench, this.#rig.context.resultLimit, signal);
   }
 
@@ -132,7 +132,7 @@ export class Agent {
   }
 
   /** Summarises the conversation now. False when there is too little of it. */
-  async compact(focus?: string, signal = NEVER): Promise<boolean> {
+  async compact(focus?: string, signal: AbortSignal = NEVER): Promise<boolean> {
     await this.#refit();
     return this.#rig.context.compact(signal, focus);
   }
@@ -156,7 +156,7 @@ export class Agent {
   }
 
   /** Changes settings, such as the model, between requests. If the new model cannot be opened, nothing changes. */
-  async configure(changes: PartialSettings, signal = NEVER): Promise<void> {
+  async configure(changes: PartialSettings, signal: AbortSignal = NEVER): Promise<void> {
     const old = this.#rig;
     const { settings } = await mergeLayers([
       { source: "session", values: old.setup.settings },

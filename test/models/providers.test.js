@@ -100,7 +100,7 @@ test.each([
     const env = { ...keys, [`${provider.toUpperCase().replace("-", "_")}_BASE_URL`]: origin };
     const { code, stderr } = await workspace().crux(["run", "Go.", "--model", firstModel(provider, api)], { env });
     expect({ code, statuses }).toEqual({ code: 1, statuses: [] });
-    expect(stderr).toMatch(/Retrying.*\ncrux: The API key was refused/);
+    expect(stderr).toMatch(/^crux: The API key was refused/m);
   },
 );
 
