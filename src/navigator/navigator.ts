@@ -1,15 +1,19 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { messageOf, UsageError } from "../platform/errors.ts";
 import { ifExists } from "../platform/files.ts";
 import { realPath } from "../platform/paths.ts";
 import type { Family } from "./languages/registry.ts";
 import type { Resolver } from "./link/resolver.ts";
 import { CodeGraph } from "./query/code-graph.ts";
+import { PreciseResolver } from "./scip/resolver.ts";
+import { attempt } from "./store/fact-cache.ts";
 import { Indexer, type ProgressListener } from "./store/indexer.ts";
+import { stampOf } from "./store/stamp.ts";
 
 /** The cache is written once questions pause, so that no answer waits for the disk. */
 const SAVE_DELAY_MS = 500;
+const LEFTOVER_INDEX = ".scip-nav/index.scip";
 
 export interface NavigatorOptions {
   onProgress?: ProgressListener | undefined;
@@ -25,6 +29,7 @@ export class Navigator {
   #queue: Promise<unknown> = Promise.resolve();
   #saveTimer: NodeJS.Timeout | undefined;
   #hasWarned = false;
+  #leftoverSeen: number | undefined;
 
   constructor(root: string, options: NavigatorOptions = {}) {
     if (!ifExists(() => statSync(root))?.isDirectory())
@@ -75,14 +80,31 @@ export class Navigator {
     for (const resolver of resolvers) resolver.close();
   }
 
+  /** Takes in the index that the original `crux` server keeps in a project, once for each version of it. */
+  async #importLeftoverIndex(): Promise<void> {
+    const file = join(this.indexer.project.root, LEFTOVER_INDEX);
+    const changedAt = stampOf(file)?.[2];
+    if (!changedAt || changedAt === this.#leftoverSeen || changedAt < (this.indexer.precise.savedAt(file) ?? 0)) return;
+    this.#leftoverSeen = changedAt;
+    this.#discardResolvers();
+    await this.indexer.refresh(this.options.onProgress);
+    const { importFile } = await import("./scip/precise.ts");
+    await importFile(this.indexer, file).catch((error: unknown) => {
+      this.options.onWarning?.(`${LEFTOVER_INDEX} is not used: ${messageOf(error)}`);
+      // An empty entry records that it has been tried.
+      attempt(() => this.indexer.precise.save(file, []));
+    });
+  }
+
   async #currentGraph(): Promise<CodeGraph> {
     const { project } = this.indexer;
+    await this.#importLeftoverIndex();
     const changes = await this.indexer.refresh(this.options.onProgress);
     if (this.#graph && changes.paths.length === 0 && !changes.isLayoutChanged) return this.#graph;
     for (const resolver of this.#resolvers.values()) resolver.update(changes);
     for (const { language } of project.files.values()) {
       if (!this.#resolvers.has(language.family))
-        this.#resolvers.set(language.family, await language.family.loadResolver(project));
+        this.#resolvers.set(language.family, new PreciseResolver(project, await language.family.loadResolver(project)));
     }
     this.#graph = new CodeGraph(project, this.#resolvers);
     return this.#graph;

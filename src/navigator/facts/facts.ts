@@ -39,6 +39,7 @@ export type Expression =
   | readonly ["call", ExpressionId, arity: number]
   /** A value whose declared type is the given one, so possibly of a subtype. */
   | readonly ["instance", ExpressionId]
+  | /** A value of exactly that type. */ readonly ["new", ExpressionId]
   | readonly ["generic", type: ExpressionId, ...typeArguments: ExpressionId[]]
   | readonly ["typeParameter", owner: DefinitionId, position: number, ...bounds: ExpressionId[]]
   | readonly ["self", DefinitionId]
@@ -83,6 +84,8 @@ export interface Definition {
   value?: ExpressionId | undefined;
   bases?: ExpressionId[] | undefined;
   parameters?: Parameters | undefined;
+  /** What a SCIP index says that it implements. */
+  overridden?: PreciseTarget[] | undefined;
   /** Visible outside its file. */
   exported?: true | undefined;
   /** Reached by a framework or the runtime, so it may be in use with no reference. */
@@ -105,6 +108,16 @@ export interface Site {
   /** The other name that the thing goes by from here on, as in `import a as b`. */
   alias?: string | undefined;
   call?: Arguments | undefined;
+  /** What a SCIP index says that it refers to. Empty for something outside the project. */
+  precise?: PreciseTarget[] | undefined;
+}
+
+export interface PreciseTarget {
+  path: string;
+  name: string;
+  dotted: string;
+  /** Among the file's definitions with that dotted name. */
+  ordinal: number;
 }
 
 export interface Arguments {
@@ -128,6 +141,8 @@ export interface Summary {
   /** The names that a wildcard import takes, where the file lists them. */
   exports?: string[] | undefined;
   hasSyntaxErrors?: true | undefined;
+  /** Set when a SCIP index has been merged in. */
+  preciseLanguage?: string | undefined;
   /** Why the file gave no facts. */
   skipped?: string | undefined;
 }

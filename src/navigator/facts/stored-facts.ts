@@ -2,7 +2,6 @@
 // it is asked for: opening the index of a large project decodes almost nothing.
 import { append, cached } from "../collections.ts";
 import type {
-  Arguments,
   Binding,
   Definition,
   DefinitionId,
@@ -32,19 +31,27 @@ export const DERIVED = "<derived>";
 export const MULTIPLY_DERIVED = "<multiply derived>";
 
 const ROLES: readonly Role[] = ["read", "call", "import", "write", "type"];
-type SiteRow = [number, number, number, DefinitionId, ExpressionId, (Arguments | number | string)?];
+/** The usual extra is a call's number of arguments, which is stored bare. */
+type SiteRow = [
+  number,
+  number,
+  number,
+  DefinitionId,
+  ExpressionId,
+  (number | Pick<Site, "alias" | "call" | "precise">)?,
+];
 
-function siteRow({ line, column, role, owner, target, alias, call }: Site): SiteRow {
-  const extra = alias ?? (call?.keywords || call?.values ? call : call?.count);
+function siteRow({ line, column, role, owner, target, alias, call, precise }: Site): SiteRow {
+  const extra = alias || precise || call?.keywords || call?.values ? { alias, call, precise } : call?.count;
   const row: SiteRow = [line, column, ROLES.indexOf(role), owner, target];
   if (extra !== undefined) row.push(extra);
   return row;
 }
 
 function siteFrom([line, column, role, owner, target, extra]: SiteRow): Site {
-  const alias = typeof extra === "string" ? extra : undefined;
-  const call = typeof extra === "number" ? { count: extra } : typeof extra === "object" ? extra : undefined;
-  return { line, column, role: ROLES[role] ?? "read", owner, target, alias, call };
+  const { alias, call, precise } =
+    typeof extra === "number" ? ({ call: { count: extra } } as Partial<Site>) : (extra ?? {});
+  return { line, column, role: ROLES[role] ?? "read", owner, target, alias, call, precise };
 }
 
 const isStorable = (key: string): boolean => !/[\t\n]/.test(key);

@@ -1,4 +1,5 @@
-import type { Node } from "../../syntax/parser.ts";
+import { type Node, type Parser, withTree } from "../../syntax/parser.ts";
+import type { Extent } from "./builder.ts";
 
 /** Extractors recurse, so a node deeper than this is moved up to an ancestor, where its names are still seen. */
 const MAX_DEPTH = 300;
@@ -56,13 +57,25 @@ export interface SyntaxTree {
   root: SyntaxNode;
   /** Each comment's start, by the offset at which it ends. */
   comments: Map<number, number>;
+  hasErrors: boolean;
+  reparse(extent: Extent, prefix: string, suffix: string): SyntaxNode;
+}
+
+export function parseTree(parser: Parser, source: string): SyntaxTree {
+  const reparse: SyntaxTree["reparse"] = ({ start, end }, prefix, suffix) =>
+    withTree(
+      parser,
+      prefix + source.slice(start, end) + suffix,
+      (top) => copyTree(top, source, start - prefix.length).root,
+    );
+  return withTree(parser, source, (top) => ({ ...copyTree(top, source, 0), hasErrors: top.hasError, reparse }));
 }
 
 /**
  * Copies a tree out of WebAssembly in one pass, leaving out punctuation and comments. Every question put to a live
  * node crosses that boundary, and extractors ask many.
  */
-export function copyTree(top: Node, source: string): SyntaxTree {
+function copyTree(top: Node, source: string, shift: number): Pick<SyntaxTree, "root" | "comments"> {
   const { language } = top.tree;
   const isNamed: boolean[] = [];
   const root = new SyntaxNode(top.type, undefined, 0, source.length, source);
@@ -79,7 +92,7 @@ export function copyTree(top: Node, source: string): SyntaxTree {
     const isTooDeep = (path.at(-1)?.depth ?? 0) >= MAX_DEPTH;
     const parent = path.at(isTooDeep ? MAX_DEPTH / 2 : -1) ?? { node: root, depth: 0 };
     const field = isTooDeep ? undefined : (language.fields[cursor.currentFieldId] ?? undefined);
-    const node = new SyntaxNode(type, field, cursor.startIndex, cursor.endIndex, source);
+    const node = new SyntaxNode(type, field, cursor.startIndex + shift, cursor.endIndex + shift, source);
     if (parent.node.children === NO_CHILDREN) parent.node.children = [node];
     else parent.node.children.push(node);
     return type === "identifier" ? undefined : { node, depth: parent.depth + 1 };

@@ -1,5 +1,5 @@
-import { type Grammar, loadParser, withTree } from "../../syntax/parser.ts";
-import { commentSummary, type DefinitionDetails, FactsBuilder } from "./builder.ts";
+import { type Grammar, loadParser } from "../../syntax/parser.ts";
+import { commentSummary, type DefinitionDetails, type Extent, FactsBuilder } from "./builder.ts";
 import {
   type Arguments,
   type DefinitionId,
@@ -11,7 +11,9 @@ import {
   UNKNOWN,
 } from "./facts.ts";
 import { Scope } from "./scope.ts";
-import { copyTree, type SyntaxNode, type SyntaxTree } from "./syntax-node.ts";
+import { parseTree, type SyntaxNode, type SyntaxTree } from "./syntax-node.ts";
+
+export type Name = Pick<SyntaxNode, "text" | "start">;
 
 /** Records a node's facts, and gives the expression that the node stands for, if it is one. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most statements stand for nothing, and return nothing.
@@ -25,6 +27,8 @@ export class Walker extends FactsBuilder {
   /** The innermost definition around the current node. */
   owner: DefinitionId = TOP;
   lastSite: Site | undefined;
+  /** What the call whose arguments are being visited was made on. */
+  receiverOfCall = UNKNOWN;
   readonly #tree: SyntaxTree;
   readonly #handlers: Handlers<never>;
   #localCount = 0;
@@ -57,7 +61,7 @@ export class Walker extends FactsBuilder {
   }
 
   /** Records the use of a bare name. Plain local variables are not symbols, so they leave no site. */
-  name(node: Pick<SyntaxNode, "text" | "start">, role: Role): ExpressionId {
+  name(node: Name, role: Role): ExpressionId {
     const { text } = node;
     const known = this.scope.lookup(text);
     if (!known) return this.use(node, role, this.expression("name", text, this.scope.container));
@@ -66,13 +70,13 @@ export class Walker extends FactsBuilder {
     return assignments.some(({ isSymbol }) => isSymbol) ? this.use(node, role, target) : target;
   }
 
-  member(receiver: ExpressionId, node: Pick<SyntaxNode, "text" | "start"> | undefined, role: Role): ExpressionId {
+  member(receiver: ExpressionId, node: Name | undefined, role: Role): ExpressionId {
     if (!node) return UNKNOWN;
     const { text } = node;
     return this.use(node, role, this.expression("member", receiver, text) || this.expression("member", UNKNOWN, text));
   }
 
-  use(node: Pick<SyntaxNode, "text" | "start">, role: Role, target: ExpressionId): ExpressionId {
+  use(node: Name, role: Role, target: ExpressionId): ExpressionId {
     this.lastSite = this.site(node.text, node.start, role, this.owner, target);
     return target;
   }
@@ -94,7 +98,7 @@ export class Walker extends FactsBuilder {
 
   /** Records a definition inside the current one. Its signature is the text before its body, unless one is given. */
   declare(
-    name: Pick<SyntaxNode, "text" | "start">,
+    name: Name,
     node: SyntaxNode,
     details: Pick<DefinitionDetails, "kind"> & Partial<DefinitionDetails>,
   ): DefinitionId {
@@ -104,6 +108,11 @@ export class Walker extends FactsBuilder {
       doc: this.#commentBefore(node),
       ...details,
     });
+  }
+
+  /** Parses part of the source again, between a prefix and a suffix: a macro's tokens, as the code that they are. */
+  reparse(extent: Extent, prefix: string, suffix: string): SyntaxNode {
+    return this.#tree.reparse(extent, prefix, suffix);
   }
 
   /** Runs `visit` inside a definition, a new scope, or both. */
@@ -133,14 +142,18 @@ export class Walker extends FactsBuilder {
 
 export type Extractor = (source: string, path: string) => Facts;
 
-/** Loads a grammar, and gives a function that walks a file with it. */
-export async function treeSitterExtractor(grammar: Grammar, walk: (tree: SyntaxTree) => Facts): Promise<Extractor> {
+/** Loads a grammar, and gives a function that walks a file with it. `prepare` may blank what the grammar cannot read. */
+export async function treeSitterExtractor(
+  grammar: Grammar,
+  walk: (tree: SyntaxTree) => Facts,
+  prepare = (source: string): string => source,
+): Promise<Extractor> {
   const parser = await loadParser(grammar);
-  return (source) =>
+  return (source) => {
     // A lone carriage return ends a line for editors but not for the grammars.
-    withTree(parser, source.replace(/\r(?!\n)/g, "\n"), (root) => {
-      const facts = walk(copyTree(root, source));
-      if (root.hasError) facts.summary.hasSyntaxErrors = true;
-      return facts;
-    });
+    const tree = parseTree(parser, prepare(source.replace(/\r(?!\n)/g, "\n")));
+    const facts = walk(tree);
+    if (tree.hasErrors) facts.summary.hasSyntaxErrors = true;
+    return facts;
+  };
 }

@@ -8,8 +8,8 @@ import type { Project } from "../store/project.ts";
 export interface Family {
   name: string;
   /** What its answers rest on when no SCIP index is at hand. */
-  tier: "tree-sitter" | "compiler";
-  loadResolver(project: Project): Promise<Resolver>;
+  tier: "tree-sitter" | "compiler" | "none";
+  loadResolver(project: Project): Promise<Resolver | undefined>;
 }
 
 export interface Language {
@@ -31,6 +31,10 @@ function linked(name: string, loadRules: () => Promise<{ rules: Rules }>): Famil
 }
 
 const python = linked("python", () => import("./python/rules.ts"));
+const go = linked("go", () => import("./go/rules.ts"));
+const rust = linked("rust", () => import("./rust/rules.ts"));
+const jvm = linked("jvm", () => import("./jvm/rules.ts"));
+const c = linked("c", () => import("./c/rules.ts"));
 const ecmascript: Family = {
   name: "typescript",
   tier: "compiler",
@@ -54,6 +58,18 @@ export const LANGUAGES: readonly Language[] = [
     family: ecmascript,
     load: () => import("./typescript/extract.ts"),
   },
+  { name: "go", extensions: ["go"], family: go, load: () => import("./go/extract.ts") },
+  { name: "rust", extensions: ["rs"], family: rust, load: () => import("./rust/extract.ts") },
+  { name: "java", extensions: ["java"], family: jvm, load: () => import("./jvm/java.ts") },
+  { name: "kotlin", extensions: ["kt", "kts"], family: jvm, load: () => import("./jvm/kotlin.ts") },
+  { name: "c", extensions: ["c"], family: c, load: async () => (await import("./c/extract.ts")).c },
+  // A header may be either, and the C++ grammar reads nearly all of C.
+  {
+    name: "cpp",
+    extensions: ["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "ipp", "inl"],
+    family: c,
+    load: async () => (await import("./c/extract.ts")).cpp,
+  },
 ];
 
 const BY_EXTENSION = new Map(LANGUAGES.flatMap((language) => language.extensions.map((ending) => [ending, language])));
@@ -64,3 +80,13 @@ export function extensionOf(path: string): string {
 }
 
 export const languageOf = (path: string): Language | undefined => BY_EXTENSION.get(extensionOf(path));
+
+const indexedOnly: Family = { name: "scip", tier: "none", loadResolver: async () => undefined };
+
+/** A language that is known only from a SCIP index. */
+export const indexedLanguage = (name: string): Language => ({
+  name,
+  extensions: [],
+  family: indexedOnly,
+  load: () => Promise.reject(new Error(`there is no grammar for ${name}`)),
+});

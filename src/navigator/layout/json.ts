@@ -25,15 +25,18 @@ export const callerJson = (symbol: CodeSymbol | undefined) =>
 
 function referencesJson(all: readonly Reference[], view: View) {
   const listed = view.possible ? all : all.filter(({ confidence }) => confidence !== "possible");
-  const references = pageOf(listed, view).items.map(({ file, line, column, role, confidence, owner, isPrecise }) => ({
-    file: file.path,
-    line,
-    column,
-    role,
-    confidence,
-    caller: callerJson(owner?.enclosingFunction),
-    basis: isPrecise ? "scip" : file.language.family.tier,
-  }));
+  const references = pageOf(listed, view).items.map(
+    ({ file, line, column, role, confidence, owner, isPrecise, isIndirect }) => ({
+      file: file.path,
+      line,
+      column,
+      role,
+      confidence,
+      caller: callerJson(owner?.enclosingFunction),
+      indirect: isIndirect,
+      basis: isPrecise ? "scip" : file.language.family.tier,
+    }),
+  );
   return { references, total: listed.length, possibleOmitted: all.length - listed.length };
 }
 

@@ -69,7 +69,7 @@ function usage(
 /** Where a SCIP index is in use, an answer says how much of it rests on that. */
 export function basis(graph: CodeGraph, references: readonly Reference[]): string[] {
   const [first] = references;
-  if (!first || !graph.hasPreciseIndex) return [];
+  if (!first || !graph.project.hasPreciseIndex) return [];
   const precise = references.filter(({ isPrecise }) => isPrecise).length;
   const shares = [
     [precise, "SCIP"],

@@ -1,7 +1,11 @@
 // What the index holds, and what it leaves out.
+
 import { columns, count, grouped } from "../../platform/format.ts";
+import { findProgram } from "../../platform/process.ts";
 import { compareText, groupBy } from "../collections.ts";
 import type { CodeGraph } from "../query/code-graph.ts";
+import { INDEXERS, projectsOf } from "../scip/indexers.ts";
+import type { Project } from "../store/project.ts";
 import type { SourceFile } from "../store/source-file.ts";
 
 const MAX_EXAMPLES = 5;
@@ -9,14 +13,29 @@ const MAX_EXAMPLES = 5;
 const total = (files: readonly SourceFile[], amountOf: (file: SourceFile) => number): number =>
   files.reduce((sum, file) => sum + amountOf(file), 0);
 
+/** What would make a language's answers more exact. */
+function adviceFor(language: string, tier: string, project: Project): string | undefined {
+  const indexer = INDEXERS.find(({ languages }) => languages.includes(language));
+  if (!indexer || tier === "compiler") return undefined;
+  const command = `crux index --precise --language ${language}`;
+  if (projectsOf(indexer, project).length === 0) return `${indexer.name} needs a build manifest, and none was found`;
+  return findProgram(indexer.program) ? command : `${indexer.install}; then ${command}`;
+}
+
 export function statusOf({ project }: CodeGraph) {
   const all = project.sortedFiles();
   const files = all.filter(({ facts }) => !facts.summary.skipped);
-  const languages = [...groupBy(files, ({ language }) => language)].map(([language, ofLanguage]) => ({
-    name: language.name,
-    files: ofLanguage.length,
-    tier: language.family.tier,
-  }));
+  const languages = [...groupBy(files, ({ language }) => language.name)].map(([name, ofLanguage]) => {
+    const precise = ofLanguage.filter(({ facts }) => facts.summary.preciseLanguage).length;
+    const tier = ofLanguage[0]?.language.family.tier ?? "none";
+    return {
+      name,
+      files: ofLanguage.length,
+      tier,
+      precise,
+      advice: precise < ofLanguage.length ? adviceFor(name, tier, project) : undefined,
+    };
+  });
   const unread = all.flatMap(({ path, facts: { summary } }) =>
     summary.skipped ? { path, reason: summary.skipped } : [],
   );
@@ -62,6 +81,9 @@ export function indexText({
 }
 
 export function checkText(status: Status, cache: string): string {
-  const rows = status.languages.map(({ name, files, tier }) => [name, count(files, "file"), tier]);
+  const rows = status.languages.map(({ name, files, tier, precise, advice }) => {
+    const basis = precise === files ? "SCIP" : precise ? `SCIP for ${grouped(precise)}, ${tier} for the rest` : tier;
+    return [name, count(files, "file"), basis, advice ? `to improve: ${advice}` : ""];
+  });
   return [indexText(status), columns(rows), `cache: ${cache}`].filter(Boolean).join("\n\n");
 }

@@ -8,6 +8,7 @@ import {
   TOP,
   WILDCARD,
 } from "../facts/facts.ts";
+import type { Family } from "../languages/registry.ts";
 import type { Project } from "../store/project.ts";
 import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
 import { Hierarchy } from "./hierarchy.ts";
@@ -24,7 +25,7 @@ import {
   type Value,
 } from "./meaning.ts";
 import { CyclicMemo } from "./memo.ts";
-import { acceptsCount } from "./overloads.ts";
+import { acceptsCount, suitedTo } from "./overloads.ts";
 import type { Modules, Rules } from "./rules.ts";
 import { instanceOf, typeOf, withArguments } from "./values.ts";
 
@@ -33,17 +34,21 @@ import { instanceOf, typeOf, withArguments } from "./values.ts";
  * of what was asked before.
  */
 const REACH = 3;
+const MAX_SUBCLASS_VALUES = 12;
 
 /** Works out what expressions stand for, on demand. It is thrown away when any file changes. */
 export class Evaluator {
   readonly project: Project;
+  readonly family: Family;
   readonly rules: Rules;
   readonly modules: Modules;
   readonly hierarchy: Hierarchy;
   readonly #values = new Map<SourceFile, Map<number, Meaning>>();
+  readonly #bodies = new Map<CodeSymbol, CodeSymbol>();
   readonly #bound = new CyclicMemo<string, Meaning>(NOTHING);
 
-  constructor(project: Project, rules: Rules, modules: Modules) {
+  constructor(project: Project, family: Family, rules: Rules, modules: Modules) {
+    this.family = family;
     this.project = project;
     this.rules = rules;
     this.modules = modules;
@@ -58,7 +63,19 @@ export class Evaluator {
   /** What an expression evaluates to. */
   value(file: SourceFile, id: ExpressionId, reach = REACH): Meaning {
     const known = cached(this.#values, file, () => new Map<number, Meaning>());
-    return cached(known, id * (REACH + 1) + reach, () => this.settle(this.denote(file, id, reach), reach));
+    return cached(known, id * (REACH + 1) + reach, () =>
+      this.settle(this.usable(this.denote(file, id, reach), false), reach),
+    );
+  }
+
+  usable(meaning: Meaning, isCall: boolean): Meaning {
+    return this.rules.isDynamic ? meaning : suitedTo(meaning, isCall);
+  }
+
+  canonical(symbol: CodeSymbol): CodeSymbol {
+    return symbol.definition.isStub
+      ? cached(this.#bodies, symbol, () => this.modules.bodyOf?.(symbol, this) ?? symbol)
+      : symbol;
   }
 
   /** Replaces variables and aliases by what they stand for. */
@@ -67,7 +84,8 @@ export class Evaluator {
       if (value.kind !== "symbol") return [value];
       const { kind, definition } = value.symbol;
       const isAlias = kind === "type" && definition.value !== undefined;
-      return holdsValue(kind) || isAlias ? this.#yielded(value.symbol, value.receiver, reach) : [value];
+      if (isAlias) return this.#yielded(value.symbol, value.args ? value : value.receiver, reach);
+      return holdsValue(kind) ? this.#yielded(value.symbol, value.receiver, reach) : [value];
     });
   }
 
@@ -89,7 +107,7 @@ export class Evaluator {
       case "module":
         return this.modules.member(receiver.name, name, this);
       case "foreign":
-        return [{ kind: "foreign", name: `${receiver.name}.${name}`, receiver, isVague: receiver.isVague }];
+        return orElse(this.hierarchy.addedTo(receiver, name), () => this.rules.library.member(receiver, name));
       case "super":
         return this.hierarchy.inherited(receiver.symbol, name);
       case "typeParameter":
@@ -100,7 +118,7 @@ export class Evaluator {
     const { symbol } = receiver;
     if (symbol.kind === "module")
       return this.modules.nestedMember?.(symbol, name, this) ?? this.inScope(symbol.file, symbol.id, name);
-    if (!isType(symbol.kind)) return NOTHING;
+    if (!isType(symbol.kind)) return symbol.kind === "constructor" ? this.bound(symbol.file, symbol.id, name) : NOTHING;
     return this.hierarchy
       .lookup(symbol, name)
       .map((found) => (found.kind === "symbol" ? { ...found, receiver } : found));
@@ -122,17 +140,24 @@ export class Evaluator {
         return this.modules.open(expression[1], file, this);
       case "member":
         return orElse(
-          across(value(expression[1]), (receiver) => this.member(receiver, expression[2])),
+          across(value(expression[1]), (receiver) => this.#attribute(receiver, expression[2])),
           () => ANYTHING,
         );
-      case "call":
-        return across(acceptsCount(value(expression[1]), expression[2]), (callee) => this.#result(callee, reach));
+      case "call": {
+        const callees = this.settle(this.usable(this.denote(file, expression[1], reach), true), reach);
+        return across(acceptsCount(callees, expression[2]), (callee) => this.#result(callee, reach));
+      }
+      case "new":
+        return across(value(expression[1]), (type) => (type.kind === "symbol" ? this.#result(type, reach) : [type]));
       case "instance":
         return across(value(expression[1]), (type) => instanceOf(type, library));
       case "generic": {
         const [, type, ...parameters] = expression;
         const args = parameters.map((id) => across(value(id), (argument) => instanceOf(argument, library)));
-        return value(type).map((generic) => withArguments(generic, args));
+        return this.settle(
+          this.usable(this.denote(file, type, reach), false).map((generic) => withArguments(generic, args)),
+          reach,
+        );
       }
       case "typeParameter": {
         const [, owner, position, ...limits] = expression;
@@ -158,6 +183,15 @@ export class Evaluator {
       case "builtin":
         return [foreign(expression[1], (expression.slice(2) as ExpressionId[]).map(value))];
     }
+  }
+
+  /** With no declared type, an attribute may also hold whatever a subclass puts in it. */
+  #attribute(receiver: Value, name: string): Meaning {
+    const own = this.member(receiver, name);
+    const isVariable = own.every((found) => found.kind === "symbol" && holdsValue(found.symbol.kind));
+    if (!this.rules.isDynamic || receiver.kind !== "instance" || !receiver.isOpen || !isVariable) return own;
+    const others = this.hierarchy.overrides(receiver.symbol, name).filter(({ kind }) => holdsValue(kind));
+    return others.length > MAX_SUBCLASS_VALUES ? [...own, ...ANYTHING] : [...own, ...others.map(symbolValue)];
   }
 
   #self(holder: CodeSymbol): Meaning {
@@ -192,7 +226,7 @@ export class Evaluator {
   #nameIn(holder: CodeSymbol, name: string): Meaning {
     if (holder.kind === "module") return this.member(symbolValue(holder), name);
     const isTypeBody = isType(holder.kind) || holder.kind === "extension";
-    if (!isTypeBody) return this.inScope(holder.file, holder.id, name);
+    if (!isTypeBody) return NOTHING;
     if (!this.rules.hasImplicitReceiver) return NOTHING;
     const found = across(this.#self(holder), (self) => (self.kind === "instance" ? this.member(self, name) : NOTHING));
     return orElse(found, () => this.hierarchy.besideType(holder, name));
@@ -236,6 +270,7 @@ export class Evaluator {
   #held(container: Value, how: "element" | "item", reach: number): Meaning {
     if (container.kind === "foreign") return this.rules.library[how](container);
     if (container.kind !== "instance") return ANYTHING;
+    if (this.rules.indexesPointers && how === "element") return [container];
     // A type that is declared as a list or a map of something.
     const underlying =
       container.symbol.definition.value && reach > 0 ? this.#yielded(container.symbol, container, reach) : [];

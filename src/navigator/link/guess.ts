@@ -20,6 +20,8 @@ interface Candidate {
   has: Map<string, boolean>;
 }
 
+const WHOLE_NAME = 3;
+
 const wordsOf = (name: string): string[] =>
   name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g)?.map((word) => word.toLowerCase()) ?? [];
 
@@ -34,15 +36,19 @@ export class Guesser {
   /** The one family that the evidence points to, or nothing. */
   guess(use: Use): CodeSymbol[] {
     const { file, name, receiver, call } = use;
-    let candidates = cached(this.#candidates, name, () => this.#candidatesFor(name, file));
+    let candidates = cached(this.#candidates, name, () => this.#candidatesFor(name));
     candidates = candidates.filter((candidate) => isPlausible(candidate, file, call));
     const others = file.facts.membersUsedOn(receiver).filter((other) => other !== name);
     if (candidates.length > 1) {
-      candidates = best(candidates, (candidate) => others.filter((other) => this.#has(candidate, other, file)).length);
+      candidates = best(candidates, (candidate) => others.filter((other) => this.#has(candidate, other)).length);
     }
     if (candidates.length > 1) {
       const label = wordsOf(labelOf(file, receiver));
-      candidates = best(candidates, (candidate) => likeness(label, candidate));
+      // Lists and dictionaries go by any name, so against those only a type's whole name counts.
+      const least = candidates.some(({ libraryType }) => libraryType) ? WHOLE_NAME : 1;
+      const scores = new Map(candidates.map((candidate) => [candidate, likeness(label, candidate)]));
+      if (Math.max(...scores.values()) >= least)
+        candidates = best(candidates, (candidate) => scores.get(candidate) ?? 0);
     }
     if (candidates.length > 1 && !candidates.some(({ libraryType }) => libraryType)) {
       candidates = prefer(candidates, ({ owners }) =>
@@ -52,10 +58,10 @@ export class Guesser {
     return candidates.length === 1 ? (candidates[0]?.members ?? []) : [];
   }
 
-  #candidatesFor(name: string, file: SourceFile): Candidate[] {
+  #candidatesFor(name: string): Candidate[] {
     const { hierarchy, rules } = this.#evaluator;
     const families = new Map<CodeSymbol, CodeSymbol[]>();
-    const members = hierarchy.membersNamed(name, file);
+    const members = hierarchy.membersNamed(name);
     const byOwner = new Map(members.flatMap((member) => hierarchy.ownersOf(member).map((owner) => [owner, member])));
     for (const member of members) families.set(member, [member]);
     for (const member of members) {
@@ -81,12 +87,12 @@ export class Guesser {
     return [...own, ...library];
   }
 
-  #has(candidate: Candidate, name: string, file: SourceFile): boolean {
+  #has(candidate: Candidate, name: string): boolean {
     if (candidate.libraryType) return candidate.libraryType.members.has(name);
     const { hierarchy } = this.#evaluator;
     return cached(candidate.has, name, () =>
       hierarchy
-        .membersNamed(name, file)
+        .membersNamed(name)
         .some((member) =>
           hierarchy
             .ownersOf(member)
@@ -139,7 +145,7 @@ function likeness(label: readonly string[], { owners, libraryType }: Candidate):
     0,
     ...names.map((name) => {
       const parts = wordsOf(name);
-      if (parts.join("") === label.join("")) return 3;
+      if (parts.join("") === label.join("")) return WHOLE_NAME;
       return parts.at(-1) === head ? 2 : Number(parts.at(-1)?.startsWith(head) ?? false);
     }),
   );

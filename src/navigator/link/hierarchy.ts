@@ -3,7 +3,17 @@ import { CONSTRUCTOR, isCallable, isType } from "../facts/facts.ts";
 import { DERIVED, MULTIPLY_DERIVED } from "../facts/stored-facts.ts";
 import type { CodeSymbol } from "../store/source-file.ts";
 import type { Evaluator } from "./evaluator.ts";
-import { across, firstOf, type Meaning, NOTHING, symbolsIn, typesIn } from "./meaning.ts";
+import {
+  across,
+  type Foreign,
+  firstOf,
+  lastSegment,
+  type Meaning,
+  NOTHING,
+  symbolsIn,
+  symbolValue,
+  typesIn,
+} from "./meaning.ts";
 import { CyclicMemo } from "./memo.ts";
 import { hasSameParameters } from "./overloads.ts";
 
@@ -78,6 +88,17 @@ export class Hierarchy {
     return this.#lookupIn(this.ancestors(type), name);
   }
 
+  /** The members that the project adds to a type from outside it. */
+  addedTo(type: Foreign, name: string): Meaning {
+    if (!this.#evaluator.rules.hasExtensions || type.isVague) return NOTHING;
+    const isAdded = ({ parent, file }: CodeSymbol): boolean =>
+      parent?.kind === "extension" &&
+      parent.name === lastSegment(type.name) &&
+      file.language.family === this.#evaluator.family &&
+      this.typesOf(parent).length === 0;
+    return this.#evaluator.project.symbolsNamed(name).filter(isAdded).map(symbolValue);
+  }
+
   constructorsOf(type: CodeSymbol): CodeSymbol[] {
     return symbolsIn(this.#lookupIn([type], CONSTRUCTOR));
   }
@@ -101,16 +122,16 @@ export class Hierarchy {
   }
 
   /** The members of that name, of any type of this family of languages. */
-  membersNamed(name: string, like: CodeSymbol["file"]): CodeSymbol[] {
+  membersNamed(name: string): CodeSymbol[] {
     return cached(this.#members, name, () =>
-      this.#named(name, like).filter((symbol) => symbol.isMember && symbol.kind !== "extension"),
+      this.#named(name).filter((symbol) => symbol.isMember && symbol.kind !== "extension"),
     );
   }
 
   /** What the name reaches in the subtypes of a type. */
   overrides(type: CodeSymbol, name: string): CodeSymbol[] {
     return this.#overrides.get(type, name, () => {
-      const members = this.membersNamed(name, type.file);
+      const members = this.membersNamed(name);
       const [below, beside] = [[], []] as [CodeSymbol[], CodeSymbol[]];
       for (const member of members) {
         const owners = this.ownersOf(member);
@@ -130,16 +151,15 @@ export class Hierarchy {
 
   supers(symbol: CodeSymbol): CodeSymbol[] {
     if (isType(symbol.kind)) return this.ancestors(symbol).slice(1);
-    return this.membersNamed(symbol.name, symbol.file).filter((other) => this.isOverride(symbol, other));
+    return this.membersNamed(symbol.name).filter((other) => this.isOverride(symbol, other));
   }
 
   implementations(symbol: CodeSymbol): CodeSymbol[] {
-    if (!isType(symbol.kind))
-      return this.membersNamed(symbol.name, symbol.file).filter((other) => this.isOverride(other, symbol));
+    if (!isType(symbol.kind)) return this.membersNamed(symbol.name).filter((other) => this.isOverride(other, symbol));
     const [method] = this.#evaluator.rules.isStructural ? this.#methodsOf(symbol) : [];
     const candidates = method
-      ? this.membersNamed(method.name, symbol.file).flatMap((member) => this.ownersOf(member))
-      : this.#named(DERIVED, symbol.file).flatMap((holder) => this.typesOf(holder));
+      ? this.membersNamed(method.name).flatMap((member) => this.ownersOf(member))
+      : this.#named(DERIVED).flatMap((holder) => this.typesOf(holder));
     return unique(candidates).filter((type) => type !== symbol && this.isSubtype(type, symbol));
   }
 
@@ -151,16 +171,16 @@ export class Hierarchy {
     return isBelow && (!this.#evaluator.rules.hasOverloads || hasSameParameters(member, base, this.#evaluator));
   }
 
-  #named(name: string, like: CodeSymbol["file"]): CodeSymbol[] {
+  #named(name: string): CodeSymbol[] {
     return this.#evaluator.project
       .symbolsNamed(name)
-      .filter(({ file }) => file.language.family === like.language.family);
+      .filter(({ file }) => file.language.family === this.#evaluator.family);
   }
 
   #partsOf(type: CodeSymbol): Types {
     if (!this.#evaluator.rules.hasExtensions) return [type];
     return this.#parts.get(type, () => {
-      const extensions = this.#named(type.name, type.file).filter(({ kind }) => kind === "extension");
+      const extensions = this.#named(type.name).filter(({ kind }) => kind === "extension");
       return [type, ...extensions.filter((extension) => this.typesOf(extension).includes(type))];
     });
   }
@@ -193,7 +213,7 @@ export class Hierarchy {
   #joinsBelow(type: CodeSymbol): Types {
     const key = this.#evaluator.rules.isStructural ? DERIVED : MULTIPLY_DERIVED;
     return cached(this.#joins, type, () =>
-      this.#named(key, type.file).filter((join) => join !== type && isType(join.kind) && this.isSubtype(join, type)),
+      this.#named(key).filter((join) => join !== type && isType(join.kind) && this.isSubtype(join, type)),
     );
   }
 

@@ -18,6 +18,10 @@ export interface LibraryDescription {
   opaque?: string;
   /** The types that a type converts to without a cast, nearest first. A listed type converts to no other listed one. */
   conversions?: Readonly<Record<string, string>>;
+  /** A constructor may turn an argument into a parameter's type. */
+  convertsImplicitly?: boolean;
+  /** The type that every value has. */
+  universalType?: string;
   /** Iterating over a map gives its keys, and not its pairs. */
   iteratesKeys?: boolean;
 }
@@ -26,6 +30,8 @@ export interface LibraryDescription {
 export class Library {
   readonly types: ReadonlyMap<string, ReadonlySet<string>>;
   readonly topTypes: ReadonlySet<string>;
+  readonly universalType: string | undefined;
+  readonly convertsImplicitly: boolean;
   readonly #results = new Map<string, (receiver: Foreign) => Meaning>();
   readonly #opaque: ReadonlySet<string>;
   readonly #iteratesKeys: boolean;
@@ -34,6 +40,8 @@ export class Library {
   constructor(description: LibraryDescription) {
     this.types = new Map(Object.entries(description.types).map(([type, members]) => [type, words(members)]));
     this.topTypes = words(description.topTypes);
+    this.universalType = description.universalType;
+    this.convertsImplicitly = description.convertsImplicitly ?? false;
     this.#opaque = words(description.opaque ?? "");
     this.#iteratesKeys = description.iteratesKeys ?? false;
     this.#conversions = new Map(
@@ -53,6 +61,12 @@ export class Library {
     return (/Result$/.test(name) ? args[0] : args.at(-1)) ?? ANYTHING;
   }
 
+  member(receiver: Foreign, name: string): Meaning {
+    const position = /^\d+$/.test(name) ? Number(name) : ["first", "second"].indexOf(name);
+    if (position >= 0 && /^tuple$|\bpair$/.test(receiver.name)) return receiver.args?.[position] ?? ANYTHING;
+    return [{ kind: "foreign", name: `${receiver.name}.${name}`, receiver, isVague: receiver.isVague }];
+  }
+
   item(container: Foreign): Meaning {
     const { name, args } = container;
     if (args?.length !== 2 || !/map|dict/i.test(name)) return this.element(container);
@@ -67,6 +81,7 @@ export class Library {
   }
 
   resultOf({ name, receiver, args }: Foreign): Meaning {
+    if (name === "func") return args?.[0] ?? ANYTHING;
     const word = lastSegment(name);
     const known = receiver && this.#results.get(word);
     if (known) return known(receiver);

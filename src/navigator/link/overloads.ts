@@ -22,7 +22,12 @@ export function acceptsCount(callees: Meaning, count: number): Meaning {
 }
 
 function parameterTypes({ file, definition }: CodeSymbol, evaluator: Evaluator): (Value | undefined)[] {
-  return definition.parameters?.types?.map((id) => evaluator.value(file, id)[0]) ?? [];
+  // A trait's `Self` stands for whatever implements it.
+  const typeOf = (id: number): Value | undefined =>
+    evaluator
+      .value(file, id)
+      .find((value) => !("isSelf" in value && value.isSelf && value.symbol.kind === "interface"));
+  return definition.parameters?.types?.map(typeOf) ?? [];
 }
 
 function typeName(value: Value | undefined): string | undefined {
@@ -43,9 +48,15 @@ const FIT = { exact: 4, subtype: 3, convertible: 2, unknown: 1, general: 0.5, wr
 function fit(argument: Value | undefined, parameter: Value | undefined, evaluator: Evaluator): number {
   const [given, wanted] = [typeName(argument), typeName(parameter)];
   if (!given) return FIT.unknown;
-  if (!wanted) return FIT.general;
+  if (!wanted || wanted === evaluator.rules.library.universalType) return given === wanted ? FIT.exact : FIT.general;
+  if (given === "null")
+    return parameter?.kind === "foreign" && /^[a-z]/.test(wanted) && wanted !== "array" ? FIT.wrong : FIT.unknown;
   if (argument?.kind === "instance") return fitOfInstance(argument.symbol, parameter, evaluator);
-  if (parameter?.kind === "instance") return given === "null" || given === "lambda" ? FIT.unknown : FIT.wrong;
+  if (parameter?.kind === "instance") {
+    const converts =
+      given === "lambda" ? parameter.symbol.kind === "interface" : evaluator.rules.library.convertsImplicitly;
+    return converts ? FIT.general : FIT.wrong;
+  }
   if (given === wanted)
     return given === "array" ? Math.min(FIT.exact, fit(heldBy(argument), heldBy(parameter), evaluator) + 1) : FIT.exact;
   const closeness = evaluator.rules.library.conversion(given, wanted);
@@ -85,5 +96,14 @@ export function chooseOverloads(
     }, 0);
     // A variadic overload is the compiler's last resort.
     return isVariadic ? score - 10 : score;
+  });
+}
+
+/** Where fields and methods have separate names, a call means the method and anything else the field. */
+export function suitedTo(meaning: Meaning, isCall: boolean): Meaning {
+  if (meaning.length < 2) return meaning;
+  return prefer(meaning, (value) => {
+    if (value.kind !== "symbol") return isCall ? value.kind === "unknown" : true;
+    return isType(value.symbol.kind) || value.symbol.kind === "constructor" || isCallable(value.symbol.kind) === isCall;
   });
 }

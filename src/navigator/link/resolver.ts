@@ -31,8 +31,6 @@ export interface Dependency {
 
 /** Links the facts of one family of languages. */
 export interface Resolver {
-  /** Whether it consults a SCIP index. */
-  readonly isPrecise?: boolean;
   /** One resolution for each of the file's sites of that name, in order. */
   resolve(file: SourceFile, name: string): readonly Resolution[];
   /** All that a type derives from, or that a member overrides. */

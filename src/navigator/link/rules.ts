@@ -38,6 +38,8 @@ export interface Rules {
   hasImplicitReceiver?: boolean;
   /** Members may be declared apart from their type. */
   hasExtensions?: boolean;
+  /** Pointers are not told from what they point to, so indexing a value gives the same again. */
+  indexesPointers?: boolean;
   /** Finds a dotted name in the installed packages. */
   locateDependency?(name: string, project: Project): Promise<Omit<Dependency, "uses"> | undefined>;
 }

@@ -18,6 +18,8 @@ const EXPAND: ToolName = "scip_expand";
 
 export interface ServerOptions {
   profile: "slim" | "full";
+  /** Indexers run the project's build, so only the user can allow them. */
+  mayRunIndexers: boolean;
 }
 
 function listing(name: string, tool?: Tool) {
@@ -64,7 +66,7 @@ function withDefaults(message: JSONRPCMessage): JSONRPCMessage {
 }
 
 /** Serves the navigator on stdin and stdout until the client closes them. */
-export async function serve({ profile }: ServerOptions): Promise<void> {
+export async function serve({ profile, mayRunIndexers }: ServerOptions): Promise<void> {
   const capabilities = { tools: { listChanged: true } };
   const server = new Server({ name: "crux", version: cruxVersion() }, { capabilities, instructions: ROUTING_NOTE });
   const projects = new OpenProjects();
@@ -99,7 +101,7 @@ export async function serve({ profile }: ServerOptions): Promise<void> {
       try {
         const tool = Object.hasOwn(offered(), name) ? offered()[name] : undefined;
         if (!tool && name !== EXPAND) throw new UsageError(unknownTool(name, Object.hasOwn(FURTHER_TOOLS, name)));
-        const text = await (tool ? tool.run(name, args, { navigatorFor, signal }) : expand());
+        const text = await (tool ? tool.run(name, args, { navigatorFor, signal, mayRunIndexers }) : expand());
         return { content: [{ type: "text", text }], isError: false };
       } catch (error) {
         return { content: [{ type: "text", text: messageOf(error) }], isError: true };

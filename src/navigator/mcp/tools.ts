@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { UsageError } from "../../platform/errors.ts";
+import { CruxError, UsageError } from "../../platform/errors.ts";
 import { requireSource } from "../layout/choice.ts";
 import { impactOf, impactText } from "../layout/impact.ts";
 import {
@@ -26,6 +26,7 @@ export type ToolName = keyof typeof DESCRIPTIONS;
 export interface ToolContext {
   navigatorFor(root: string | undefined): Navigator;
   signal: AbortSignal;
+  mayRunIndexers: boolean;
 }
 
 export interface Tool {
@@ -70,14 +71,24 @@ function describe(issue: v.BaseIssue<unknown>): string {
 }
 
 export const SLIM_TOOLS = {
-  scip_index: tool({ language: v.optional(v.string()), max_file_mb: integer }, ({ max_file_mb }, navigator) => {
-    if (max_file_mb !== undefined && max_file_mb < 1) throw new UsageError("max_file_mb must be at least 1.");
-    navigator.indexer.maxFileMb = max_file_mb ?? navigator.indexer.maxFileMb;
-    return navigator.ask((graph) => {
-      requireSource(graph);
-      return indexText(statusOf(graph));
-    });
-  }),
+  scip_index: tool(
+    { language: v.optional(v.string()), max_file_mb: integer },
+    async ({ language, max_file_mb }, navigator, { signal, mayRunIndexers }) => {
+      const { indexer, options } = navigator;
+      if (max_file_mb !== undefined && max_file_mb < 1) throw new UsageError("max_file_mb must be at least 1.");
+      indexer.maxFileMb = max_file_mb ?? indexer.maxFileMb;
+      const { indexersFor, runIndexers } = await import("../scip/precise.ts");
+      indexersFor(language);
+      const report = mayRunIndexers
+        ? await navigator.ask(() => runIndexers(indexer, { language, signal, onProgress: options.onProgress }))
+        : undefined;
+      if (report?.failures) throw new CruxError(report.lines.join("\n"));
+      return navigator.ask((graph) => {
+        requireSource(graph);
+        return [indexText(statusOf(graph)), ...(report?.lines ?? [])].join("\n");
+      });
+    },
+  ),
 
   scip_find: tool({ name: v.string(), ...paged, unreferenced: toggle }, (args, navigator) =>
     navigator.ask((graph) =>

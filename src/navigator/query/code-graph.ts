@@ -16,6 +16,8 @@ export interface Reference {
   owner: CodeSymbol | undefined;
   /** Whether a SCIP index, and not the language's own resolver, said so. */
   isPrecise: boolean;
+  /** Whether the code names something that this overrides, or an alias of it. */
+  isIndirect: boolean;
 }
 
 export const isFirm = ({ confidence }: Reference): boolean => confidence !== "possible";
@@ -33,10 +35,6 @@ export class CodeGraph {
   constructor(project: Project, resolvers: ReadonlyMap<Family, Resolver>) {
     this.project = project;
     this.#resolvers = resolvers;
-  }
-
-  get hasPreciseIndex(): boolean {
-    return [...this.#resolvers.values()].some(({ isPrecise }) => isPrecise);
   }
 
   /** Whether it is a symbol in its own right, and not a grouping or a declaration of one defined elsewhere. */
@@ -67,7 +65,10 @@ export class CodeGraph {
   /** Every site that refers to the symbol, at any confidence, by path and position. */
   references(symbol: CodeSymbol): readonly Reference[] {
     return cached(this.#references, symbol, () => {
-      const found = [...this.#search(symbol), ...this.#constructions(symbol)];
+      const { line, column } = symbol.definition;
+      const isItself = (site: Reference): boolean =>
+        site.file === symbol.file && site.line === line && site.column === column;
+      const found = [...this.#search(symbol), ...this.#constructions(symbol)].filter((site) => !isItself(site));
       found.sort((a, b) => byPosition(a, b) || STRENGTH[b.confidence] - STRENGTH[a.confidence]);
       return found.filter(
         (reference, index) => index === 0 || byPosition(reference, found[index - 1] ?? reference) !== 0,
@@ -106,7 +107,9 @@ export class CodeGraph {
     for (const current of names) {
       const uses = this.#usesOf(current, symbol.file.language.family);
       for (const use of uses.firm.get(symbol) ?? []) {
-        found.push(referenceAt(use, use.resolution?.targets.get(symbol) ?? "certain"));
+        found.push(
+          referenceAt(use, use.resolution?.targets.get(symbol) ?? "certain", !use.resolution?.named.includes(symbol)),
+        );
         if (use.site.alias) names.add(use.site.alias);
       }
     }
@@ -158,6 +161,7 @@ interface NameUses {
 function referenceAt(
   { file, site: { line, column, role, owner }, resolution }: Use,
   confidence: Confidence,
+  isIndirect = false,
 ): Reference {
   return {
     file,
@@ -167,6 +171,7 @@ function referenceAt(
     confidence,
     owner: file.symbolOrNone(owner),
     isPrecise: resolution?.isPrecise ?? false,
+    isIndirect,
   };
 }
 

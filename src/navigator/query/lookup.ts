@@ -1,6 +1,6 @@
 // From what was asked to the symbols that it means.
 import { isAbsolute, posix, relative } from "node:path";
-import { best, compareText, unique } from "../collections.ts";
+import { best, compareText, prefer, unique } from "../collections.ts";
 import { isType } from "../facts/facts.ts";
 import type { Project } from "../store/project.ts";
 import type { CodeSymbol } from "../store/source-file.ts";
@@ -12,7 +12,10 @@ export function projectPath({ root }: Project, path: string): string {
   return posix.normalize((isAbsolute(path) ? relative(root, path) : path).replaceAll("\\", "/"));
 }
 
-function symbolsAt(graph: CodeGraph, path: string, line: number): CodeSymbol[] {
+function symbolsAt(
+  graph: CodeGraph,
+  { path, line, column }: { path: string; line: number; column: number },
+): CodeSymbol[] {
   const symbols = graph.project.files.get(projectPath(graph.project, path))?.symbols() ?? [];
   const declared = symbols.filter(
     ({ kind, definition }) => kind !== "extension" && (definition.line === line || definition.also?.includes(line)),
@@ -23,7 +26,9 @@ function symbolsAt(graph: CodeGraph, path: string, line: number): CodeSymbol[] {
     : symbols.filter(
         ({ kind, definition }) => kind !== "extension" && definition.firstLine <= line && line < definition.line,
       );
-  return found.slice(0, 1).map((symbol) => graph.canonical(symbol));
+  return prefer(found, ({ definition }) => definition.column === column)
+    .slice(0, 1)
+    .map((symbol) => graph.canonical(symbol));
 }
 
 /** `Child.method`, where `Child` only inherits it. */
@@ -54,10 +59,13 @@ function symbolsByParts(graph: CodeGraph, parts: readonly string[]): CodeSymbol[
 
 /** The symbols that a name means exactly, in no order. */
 export function symbolsMeant(graph: CodeGraph, text: string): CodeSymbol[] {
-  const verbatim = graph.symbolsNamed(text);
+  // A bare class name means the class, although its constructors share that name.
+  const verbatim = graph
+    .symbolsNamed(text)
+    .filter(({ kind, parent }) => kind !== "constructor" || parent?.name !== text);
   if (verbatim.length) return verbatim;
   const query = parseQuery(text);
-  if ("path" in query) return symbolsAt(graph, query.path, query.line);
+  if ("path" in query) return symbolsAt(graph, query);
   const described = graph
     .symbolsNamed(query.parts.at(-1) ?? "")
     .filter((symbol) => ` ${text}`.endsWith(` ${qualifiedName(symbol)}`));

@@ -13,17 +13,25 @@ export function moduleParts({ path }: SourceFile): string[] {
     .filter(Boolean);
 }
 
-function descriptorOf({ name, kind }: CodeSymbol): string {
+function descriptorOf(symbol: CodeSymbol): string {
+  const { name, kind } = symbol;
   if (kind === "module") return `${escaped(name)}/`;
   if (isType(kind) || kind === "extension") return `${escaped(name)}#`;
   if (kind === "macro") return `${escaped(name)}!`;
-  return isCallable(kind) || kind === "property" ? `${escaped(name)}().` : `${escaped(name)}.`;
+  if (!isCallable(kind) && kind !== "property") return `${escaped(name)}.`;
+  const overload = symbol.file
+    .symbolsNamed(name)
+    .filter((other) => other.kind === kind && dottedName(other) === dottedName(symbol))
+    .indexOf(symbol);
+  return `${escaped(name)}(${overload > 0 ? `+${overload}` : ""}).`;
 }
 
 /** The SCIP descriptor path, as that language's indexer would write it: `` `shop.cart`/Cart#total(). `` */
 export function qualifiedName(symbol: CodeSymbol): string {
   const { file } = symbol;
-  const packageParts = file.facts.summary.namespace?.split(".");
+  const { namespace } = file.facts.summary;
+  // Go packages share names freely, and differ by folder.
+  const packageParts = file.language.name === "go" && file.folder ? [file.folder] : namespace?.split(".");
   const parts =
     file.language.name === "python"
       ? [moduleParts(file).join(".") || "__init__"]
@@ -38,12 +46,12 @@ export const dottedName = (symbol: CodeSymbol): string =>
     .map(({ name }) => name)
     .join(".");
 
-export type Query = { path: string; line: number } | { parts: string[] };
+export type Query = { path: string; line: number; column: number } | { parts: string[] };
 
 /** Reads a bare name, a dotted one, a SCIP descriptor or symbol, or `path:line`. */
 export function parseQuery(text: string): Query {
-  const location = /^(.+\.\w+):(\d+)(?::\d+)?$/.exec(text);
-  if (location) return { path: location[1] ?? "", line: Number(location[2]) };
+  const location = /^(.+\.\w+):(\d+)(?::(\d+))?$/.exec(text);
+  if (location) return { path: location[1] ?? "", line: Number(location[2]), column: Number(location[3]) };
   // A full SCIP symbol starts with a scheme, a package manager, a package and a version.
   const descriptors = /^(?:[^\s`]+ ){4}(.+)$/.exec(text)?.[1] ?? text;
   const path = descriptors.replace(/`?\.[a-z]{1,4}`?(?=\/|::?\w)/, "").replace(/\([^()]*\)/g, "");

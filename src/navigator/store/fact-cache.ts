@@ -21,7 +21,7 @@ export function indexFolder(root: string): string {
 }
 
 /** Facts depend on the code that extracts them, and the worker's bundle names all of that code by its hash. */
-function extractorVersion(): string {
+export function extractorVersion(): string {
   return createHash("sha1")
     .update(cruxVersion())
     .update(readFileSync(workerPath("extract")))
@@ -29,7 +29,8 @@ function extractorVersion(): string {
     .slice(0, 10);
 }
 
-function attempt<T>(operation: () => T): T | undefined {
+/** A cache is never worth an error. */
+export function attempt<T>(operation: () => T): T | undefined {
   try {
     return operation();
   } catch {

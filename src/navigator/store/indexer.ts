@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { messageOf } from "../../platform/errors.ts";
 import { grouped } from "../../platform/format.ts";
 import { StoredFacts } from "../facts/stored-facts.ts";
-import { extensionOf, languageOf } from "../languages/registry.ts";
+import { extensionOf, indexedLanguage, languageOf } from "../languages/registry.ts";
 import type { Source } from "./extraction.ts";
 import { FactCache, type KnownFiles } from "./fact-cache.ts";
+import { PreciseStore } from "./precise-store.ts";
 import { Project } from "./project.ts";
 import { DEFAULT_MAX_FILE_MB } from "./skipping.ts";
 import { SourceFile } from "./source-file.ts";
@@ -35,6 +36,7 @@ export const contentKey = (path: string, content: Uint8Array): string =>
 export class Indexer {
   readonly project: Project;
   readonly cache: FactCache;
+  readonly precise: PreciseStore;
   maxFileMb = DEFAULT_MAX_FILE_MB;
   /** How many files the latest refresh had to parse. */
   parsedCount = 0;
@@ -48,6 +50,7 @@ export class Indexer {
   constructor(root: string) {
     this.project = new Project(root);
     this.cache = new FactCache(root);
+    this.precise = new PreciseStore(root);
     this.#tree = new SourceTree(root);
     this.#known = this.cache.readKnownFiles();
   }
@@ -55,6 +58,8 @@ export class Indexer {
   async refresh(onProgress?: ProgressListener): Promise<Changes> {
     const { project } = this;
     const { sources, manifests, skipped } = this.#tree.list();
+    if (this.precise.reload()) for (const path of [...project.files.keys()]) this.#replace(path, undefined);
+    sources.push(...this.precise.paths.filter((path) => !languageOf(path) && stampOf(`${project.root}/${path}`)));
     const present = new Set<string>();
     let pending: (Source & { key: string })[] = [];
     let pendingBytes = 0;
@@ -81,7 +86,7 @@ export class Indexer {
     changes.isLayoutChanged ||= stamps !== this.#manifestStamps;
     this.#manifestStamps = stamps;
     this.#changes = { paths: [], isLayoutChanged: false };
-    Object.assign(project, { manifests, skipped });
+    Object.assign(project, { manifests, skipped, hasPreciseIndex: this.precise.paths.length > 0 });
     return changes;
   }
 
@@ -108,7 +113,8 @@ export class Indexer {
       const content = readFileSync(absolute);
       const key = contentKey(path, content);
       this.#remember(path, key, settled(stamp));
-      return this.#adopt(path, key) ? undefined : { path, content, key };
+      if (this.#adopt(path, key)) return undefined;
+      return languageOf(path) ? { path, content, key } : { path, reason: "changed since its SCIP index was made" };
     } catch (error) {
       return { path, reason: `unreadable (${messageOf(error).replace(/^.*: /, "")})` };
     }
@@ -122,9 +128,12 @@ export class Indexer {
 
   #adopt(path: string, key: string, bytes?: Buffer): boolean {
     if (this.project.files.get(path)?.key === key) return true;
-    const [facts, language] = [bytes ?? this.cache.get(key), languageOf(path)];
-    if (facts && language) this.#replace(path, new SourceFile(path, language, key, new StoredFacts(facts)));
-    return facts !== undefined;
+    const record = this.precise.get(path, key) ?? bytes ?? this.cache.get(key);
+    if (!record) return false;
+    const facts = new StoredFacts(record);
+    const language = languageOf(path) ?? indexedLanguage(facts.summary.preciseLanguage ?? "");
+    this.#replace(path, new SourceFile(path, language, key, facts));
+    return true;
   }
 
   #replace(path: string, file: SourceFile | undefined): void {

@@ -38,6 +38,7 @@ export class Project {
   readonly files = new Map<string, SourceFile>();
   manifests: readonly string[] = [];
   skipped: readonly Skipped[] = [];
+  hasPreciseIndex = false;
   #defined: NameIndex | undefined;
   #mentioned: NameIndex | undefined;
   #scans = 0;

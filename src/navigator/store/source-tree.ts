@@ -16,7 +16,7 @@ import { type Stamp, sameStamp, settled, stampOf } from "./stamp.ts";
 
 /** Files that say how a project is laid out, and so change what its imports mean. */
 const MANIFEST =
-  /^([jt]sconfig.*\.json|package\.json|node_modules|go\.mod|Cargo\.toml|pyproject\.toml|setup\.py|requirements\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|pubspec\.yaml|compile_commands\.json)$/;
+  /^([jt]sconfig.*\.json|package\.json|node_modules|go\.mod|Cargo\.toml|pyproject\.toml|setup\.py|requirements\.txt|pom\.xml|(build|settings)\.gradle(\.kts)?|pubspec\.yaml|compile_commands\.json|CMakeLists\.txt)$/;
 
 export interface Skipped {
   path: string;

@@ -1,9 +1,8 @@
 // Finds a definition in installed packages by reading them. No code of the project or its environment is run.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, parse } from "node:path";
 import { decodeText, ifExists, readText } from "../../../platform/files.ts";
-import { realPath } from "../../../platform/paths.ts";
-import { findProgram } from "../../../platform/process.ts";
+import { findProgram, runProcess } from "../../../platform/process.ts";
 import { type DefinitionId, type ExpressionId, type Facts, TOP, WILDCARD } from "../../facts/facts.ts";
 import type { Extractor } from "../../facts/walker.ts";
 import type { Dependency } from "../../link/resolver.ts";
@@ -11,32 +10,30 @@ import type { Project } from "../../store/project.ts";
 import { loadExtractor } from "./extract.ts";
 
 const MAX_STEPS = 200;
+const INTERPRETER_TIMEOUT_MS = 10_000;
 
-/** The folders that imports are looked for in: those of the project's environments, then of the active Python. */
-function searchPath({ root, skipped }: Project): string[] {
-  const own = [
-    ...skipped.filter(({ reason }) => reason === "virtual environment").map(({ path }) => path),
-    ".venv",
-    "venv",
-    "env",
-  ];
-  const interpreter = findProgram("python3") ?? findProgram("python");
-  const prefixes = [
-    ...own.map((path) => join(root, path)),
-    process.env.VIRTUAL_ENV,
-    process.env.CONDA_PREFIX,
-    interpreter && dirname(dirname(realPath(interpreter))),
-  ].filter((prefix) => prefix !== undefined);
+/** The search path of the Python on PATH. It runs isolated and outside the project, so that it loads none of its code. */
+async function interpreterPath(): Promise<string[]> {
+  const python = findProgram("python3") ?? findProgram("python");
+  const args = ["-I", "-c", "import site, sys; print(site.getusersitepackages(), *sys.path, sep='\\n')"];
+  const result =
+    python && (await runProcess(python, args, { cwd: parse(python).root, timeoutMs: INTERPRETER_TIMEOUT_MS }));
+  return result ? result.stdout.split(/\r?\n/).filter(Boolean) : [];
+}
+
+/** The folders of the project's own environments, and of the active one. */
+function environmentPath({ root, skipped }: Project): string[] {
+  const found = skipped.filter(({ reason }) => reason === "virtual environment").map(({ path }) => path);
+  const prefixes = [...[...found, ".venv", "venv", "env"].map((path) => join(root, path)), process.env.VIRTUAL_ENV];
   return prefixes
-    .flatMap((prefix) => [prefix, ...baseOf(prefix)])
+    .flatMap((prefix) => (prefix ? [prefix, ...baseOf(prefix)] : []))
     .flatMap((prefix) => {
       const versions = (ifExists(() => readdirSync(join(prefix, "lib"))) ?? []).filter((name) =>
         /^python\d/.test(name),
       );
       const libraries = [join(prefix, "Lib"), ...versions.map((version) => join(prefix, "lib", version))];
-      return libraries.flatMap((library) => [join(library, "site-packages"), join(library, "dist-packages"), library]);
-    })
-    .filter((folder) => existsSync(folder));
+      return libraries.flatMap((library) => [join(library, "site-packages"), library]);
+    });
 }
 
 /** The installation that a virtual environment was made from, which holds its standard library. */
@@ -126,9 +123,12 @@ class Search {
   }
 }
 
+let systemPath: Promise<string[]> | undefined;
+
 export async function locateInstalled(name: string, project: Project): Promise<Omit<Dependency, "uses"> | undefined> {
   if (!/^[\p{L}\p{N}_.]+$/u.test(name)) return undefined;
-  const search = new Search(searchPath(project), await loadExtractor());
+  systemPath ??= interpreterPath();
+  const search = new Search([...environmentPath(project), ...(await systemPath)], await loadExtractor());
   const [module = "", ...members] = name.split(".");
   const place = members.reduce((holder, member) => search.member(holder, member), search.module(module));
   const definition = place?.facts.definitions[place.id];

@@ -1,0 +1,158 @@
+// The tier that needs nothing installed, scored against each language's indexer, or clang, on published projects.
+// Usage: node bench/navigator/languages.bench.js [PROJECT...] [--misses] [--tuning] [--reuse]
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { reportRatio } from "../measure.js";
+import {
+  chosen,
+  coldEnvironment,
+  copyOf,
+  mapAll,
+  reportShare,
+  run,
+  scratch,
+  showsMisses,
+  timed,
+  timedCrux,
+} from "./peers.js";
+import { bundledLibrary, clangPython, goModule, INSTALLERS, mavenSources, readScip, rustCrate } from "./toolchains.js";
+
+/** Dependencies are downloaded beforehand, and nothing is compiled yet, as in a fresh checkout. */
+function scipIndexer(language, program, args) {
+  return async (source) => {
+    const [cwd, output] = [copyOf(source), join(scratch(), "index.scip")];
+    const env = { ...process.env, PATH: INSTALLERS[language](), GOCACHE: scratch() };
+    const { ms, code, stderr } = await timed(program, [...args, "--output", output], { cwd, env });
+    if (code !== 0) throw new Error(`${program} failed: ${stderr}`);
+    return { indexer: program, ms, occurrences: readScip(output) };
+  };
+}
+
+/** Timed on parsing and checking alone, which is the least that an indexer built on clang must do. */
+function clang(pattern, flags) {
+  return async (cwd) => {
+    const files = run("rg", ["--files", "-g", pattern, "-g", "!*windows*", "-g", "!*bench*"], { cwd })
+      .trim()
+      .split("\n");
+    const { ms } = await timed("clang", ["-fsyntax-only", "-w", ...flags, ...files], { cwd });
+    const headers = `-isystem${run("clang", ["-print-resource-dir"]).trim()}/include`;
+    const script = fileURLToPath(new URL("clang_calls.py", import.meta.url));
+    return {
+      indexer: "clang",
+      ms,
+      occurrences: run(clangPython(), [script, headers, ...flags, "--", ...files], { cwd })
+        .trim()
+        .split("\n")
+        .map(JSON.parse),
+    };
+  };
+}
+
+const go = scipIndexer("go", "scip-go", ["--module-version", "."]);
+const rust = scipIndexer("rust", "rust-analyzer", ["scip", "."]);
+const java = scipIndexer("java", "scip-java", ["index"]);
+
+/** The rules were developed on the first of each pair. The second is the one to report. */
+const PROJECTS = [
+  { name: "go bbolt", isTuning: true, source: () => goModule("go.etcd.io/bbolt@v1.3.11"), index: go },
+  { name: "go prometheus-client", source: () => goModule("github.com/prometheus/client_golang@v1.20.5"), index: go },
+  { name: "rust regex-syntax", isTuning: true, source: () => rustCrate("regex-syntax@0.8.5"), index: rust },
+  { name: "rust clap_builder", source: () => rustCrate("clap_builder@4.5.21"), index: rust },
+  { name: "java jsoup", isTuning: true, source: () => mavenSources("org.jsoup:jsoup:1.15.1"), index: java },
+  {
+    name: "java jackson-core",
+    source: () => mavenSources("com.fasterxml.jackson.core:jackson-core:2.13.5"),
+    index: java,
+  },
+  {
+    name: "c lua",
+    isTuning: true,
+    source: () => bundledLibrary("lua-src@547.0.0", "lua-5.4.7"),
+    index: clang("*.c", []),
+  },
+  {
+    name: "cpp luau",
+    isTuning: true,
+    source: () => bundledLibrary("luau0-src@0.11.2+luau653", "luau"),
+    index: clang("{Ast,Compiler}/**/*.cpp", [
+      "-std=c++17",
+      ...["Ast", "Common", "Compiler"].map((part) => `-I${part}/include`),
+    ]),
+  },
+  {
+    name: "cpp leveldb",
+    source: () => bundledLibrary("leveldb-sys@2.0.9", "deps/leveldb-1.22"),
+    index: clang("*.cc", ["-std=c++11", "-I.", "-Iinclude", "-DLEVELDB_PLATFORM_POSIX"]),
+  },
+];
+
+/** The indexer's functions that are defined in the project, and every call by name that it resolved. */
+function keyFrom(root, occurrences) {
+  const texts = new Map();
+  const lineAt = ({ file, line }) => {
+    if (!texts.has(file))
+      texts.set(file, existsSync(join(root, file)) ? readFileSync(join(root, file), "utf8").split("\n") : []);
+    return texts.get(file)[line - 1] ?? "";
+  };
+  const [definitions, calls] = [new Map(), new Map()];
+  for (const occurrence of occurrences) {
+    const { file, line, start, end, symbol, isDefinition } = occurrence;
+    const [name, after] = [lineAt(occurrence).slice(start, end), lineAt(occurrence).slice(end)];
+    // Indexers count columns in different units, which agree only on ASCII lines.
+    if (!/^\w+$/.test(name) || name !== (occurrence.name ?? name) || /[^\t\r -~]/.test(lineAt(occurrence))) continue;
+    if (!/^\s*(::<.*>|<[\w\s:,*]+>|\[[^\]]+\])?[(<]/.test(after) || !symbol.endsWith(".")) continue;
+    const isFunction =
+      symbol.endsWith(").") || (file.endsWith(".go") && /^\s*$/.test(lineAt(occurrence).slice(0, start)));
+    if (!isDefinition)
+      calls.set(`${file}:${line}:${start + 1}`, [...(calls.get(`${file}:${line}:${start + 1}`) ?? []), symbol]);
+    else if (isFunction) definitions.set(`${file}:${line}:${start + 1}`, symbol);
+  }
+  return { definitions, calls };
+}
+
+function score(name, root, { definitions, calls }) {
+  const claims = new Set();
+  for (const { query, references = [] } of mapAll(root, [...definitions.keys()])) {
+    // An indexer names a call's declared target, so the overrides that it may reach are not scored.
+    for (const { file, line, column } of references.filter(
+      (site) => site.role === "call" && site.confidence !== "possible" && !site.indirect,
+    )) {
+      if (calls.has(`${file}:${line}:${column}`)) claims.add(`${file}:${line}:${column} ${definitions.get(query)}`);
+    }
+  }
+  const defined = new Set(definitions.values());
+  const truth = new Set(
+    [...calls].flatMap(([at, symbols]) =>
+      symbols.filter((symbol) => defined.has(symbol)).map((symbol) => `${at} ${symbol}`),
+    ),
+  );
+  const right = [...claims].filter((claim) => truth.has(claim)).length;
+  if (showsMisses) {
+    for (const claim of claims) if (!truth.has(claim)) console.log(`      wrong  ${claim}`);
+    for (const call of truth) if (!claims.has(call)) console.log(`      missed ${call}`);
+  }
+  reportShare(`${name}, precision`, right, claims.size, { atLeast: 97 });
+  reportShare(`${name}, recall`, right, truth.size, { atLeast: 85 });
+}
+
+for (const { name, source, index } of chosen(
+  PROJECTS.filter(({ isTuning = false }) => isTuning === process.argv.includes("--tuning")),
+)) {
+  const root = source();
+  const saved = join(root, "..", "key.json");
+  if (!process.argv.includes("--reuse") || !existsSync(saved)) writeFileSync(saved, JSON.stringify(await index(root)));
+  const { indexer, ms, occurrences } = JSON.parse(readFileSync(saved, "utf8"));
+  const key = keyFrom(root, occurrences);
+  const lines = run("rg", ["-c", "", "-g", "*.{go,rs,java,c,cc,cpp,h}"], { cwd: root })
+    .match(/\d+$/gm)
+    .reduce((sum, count) => sum + Number(count), 0);
+  score(`${name} (${lines} lines)`, root, key);
+  const cold = await timedCrux(["map", [...key.definitions.keys()][0]], { cwd: root, env: coldEnvironment() });
+  reportRatio(`${name}, cold first answer / ${indexer}`, {
+    ours: cold.ms / 1000,
+    theirs: ms / 1000,
+    unit: "s",
+    atMost: 0.1,
+  });
+}

@@ -1,0 +1,147 @@
+// The real projects and tools that the navigator is measured on and against. Each is installed on first use.
+import { execFileSync, spawn } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { CRUX, devTool } from "../measure.js";
+
+export const run = (program, args, options) =>
+  execFileSync(program, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 30, ...options });
+
+const folderName = (spec) => spec.replace(/\W+/g, "-").replace(/^-/, "");
+
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), "crux-bench-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+process.setMaxListeners(0);
+
+/** A copy that may be edited or built in. */
+export function copyOf(folder) {
+  const copy = join(scratch(), "project");
+  cpSync(folder, copy, { recursive: true });
+  return copy;
+}
+
+/** A folder that holds one Python package, from conda-forge, and nothing else. */
+export function condaPackage(spec) {
+  const [name] = spec.split("=");
+  const folder = devTool(`corpus-${folderName(spec)}`, (folder) => {
+    const prefix = join(scratch(), "prefix");
+    run("micromamba", ["create", "-yq", "--no-deps", "-p", prefix, "-c", "conda-forge", spec]);
+    const source = [prefix, join(prefix, "site-packages")].map((parent) => join(parent, name)).find(existsSync);
+    cpSync(source, join(folder, "root", name), { recursive: true });
+  });
+  return join(folder, "root");
+}
+
+/** The `src` folder of an npm package, with its manifest. */
+export function npmSources(spec) {
+  const folder = devTool(`corpus-${folderName(spec)}`, (folder) => {
+    const cwd = scratch();
+    run("tar", ["-xzf", run("npm", ["pack", "--silent", spec], { cwd }).trim()], { cwd });
+    for (const name of ["src", "package.json"])
+      cpSync(join(cwd, "package", name), join(folder, "root", name), { recursive: true });
+  });
+  return join(folder, "root");
+}
+
+export function npmTool(spec) {
+  const install = (folder) => run("npm", ["install", "--prefix", folder, "--no-audit", "--no-fund", spec]);
+  return join(devTool(folderName(spec), install), "node_modules");
+}
+
+/** A project's source distribution, with its tests, and a Python that can run them. */
+export function pythonProject(spec, ...needs) {
+  const folder = devTool(`corpus-${folderName(spec)}`, (folder) => {
+    const [download, pip] = [scratch(), join(folder, "venv", "bin", "pip")];
+    run("python3", ["-m", "venv", join(folder, "venv")]);
+    run(pip, ["install", "-q", "pytest", ...needs]);
+    run(pip, ["download", "-q", "--no-deps", "--no-binary", spec.split("=")[0], "-d", download, spec]);
+    run("tar", ["-xzf", readdirSync(download)[0], "--one-top-level=root", "--strip-components=1"], { cwd: download });
+    cpSync(join(download, "root"), join(folder, "root"), { recursive: true });
+  });
+  return { root: join(folder, "root"), python: join(folder, "venv", "bin", "python") };
+}
+
+/** Runs a program to its end or the time limit, and gives its wall time and, on Linux, its peak memory. */
+export function timed(program, args, { limitMs = 600_000, ...options } = {}) {
+  const startedAt = performance.now();
+  const child = spawn(program, args, {
+    stdio: ["ignore", "ignore", "pipe"],
+    timeout: limitMs,
+    killSignal: "SIGKILL",
+    ...options,
+  });
+  let [megabytes, stderr] = [0, ""];
+  child.stderr.on("data", (text) => {
+    stderr = (stderr + text).slice(-2000);
+  });
+  const sampler = setInterval(() => {
+    megabytes = Math.max(megabytes, peakMegabytes(child.pid));
+  }, 100);
+  return new Promise((resolve, reject) => {
+    child.on("error", reject).on("exit", (code) => {
+      clearInterval(sampler);
+      resolve({ ms: performance.now() - startedAt, megabytes, code, stderr });
+    });
+  });
+}
+
+function peakMegabytes(pid) {
+  try {
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+  } catch {
+    return 0;
+  }
+}
+
+/** An environment in which the navigator has never seen anything. */
+export const coldEnvironment = () => ({ ...process.env, CRUX_INDEX_FOLDER: scratch() });
+
+export async function timedCrux(args, options) {
+  const result = await timed(process.execPath, [CRUX, ...args], options);
+  if (result.code !== 0) throw new Error(`crux ${args.join(" ")} failed: ${result.stderr}`);
+  return result;
+}
+
+/** Every reference to each name, as `crux map --json --all` gives them. */
+export function mapAll(root, names, env = coldEnvironment()) {
+  return JSON.parse(
+    run(process.execPath, [CRUX, "map", "--json", "--all", "-"], { cwd: root, env, input: names.join("\n") }),
+  ).symbols;
+}
+
+export async function connect(root, env = coldEnvironment()) {
+  const client = new Client({ name: "bench", version: "1" });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [CRUX, "mcp"], cwd: root, env }));
+  async function call(name, args) {
+    const { content, isError } = await client.callTool({ name, arguments: args }, undefined, { timeout: 600_000 });
+    if (isError) throw new Error(content[0].text);
+    return content[0].text;
+  }
+  return { client, call };
+}
+
+/** Evenly spaced items, so that a sample needs no seed. */
+export const spread = (items, count) => items.filter((_, n) => n % Math.ceil(items.length / count) === 0);
+
+/** Prints a percentage against its bar, and makes the benchmark fail when that is missed. */
+export function reportShare(label, part, whole, { atLeast = 0, atMost = 100 }) {
+  const percent = (100 * part) / whole;
+  const holds = percent >= atLeast && percent <= atMost;
+  const bar = atLeast ? `at least ${atLeast}` : `at most ${atMost}`;
+  console.log(`${holds ? "pass" : "MISS"}  ${label}: ${part} / ${whole} = ${percent.toFixed(1)}% (${bar})`);
+  if (!holds) process.exitCode = 1;
+}
+
+/** The cases whose name holds a word given on the command line, or all of them. */
+export function chosen(cases) {
+  const words = process.argv.slice(2).filter((word) => !word.startsWith("--"));
+  return cases.filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)));
+}
+
+export const showsMisses = process.argv.includes("--misses");

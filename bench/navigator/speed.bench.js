@@ -1,0 +1,136 @@
+// Cold, warm and after-edit speed, beside the SCIP indexers and ripgrep. scip-python alone takes over ten minutes.
+// Usage: node bench/navigator/speed.bench.js [PROJECT...] [--no-indexers]
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { median, reportRatio } from "../measure.js";
+import {
+  chosen,
+  coldEnvironment,
+  condaPackage,
+  connect,
+  copyOf,
+  npmSources,
+  npmTool,
+  run,
+  scratch,
+  spread,
+  timed,
+  timedCrux,
+} from "./peers.js";
+
+const SAMPLE = 40;
+const runsIndexers = !process.argv.includes("--no-indexers");
+
+/** Public functions, methods and classes, found without the navigator, each with a file that defines it. */
+function sampleOfNames(root) {
+  const found = run(
+    "rg",
+    ["--sort=path", "-o", "-r", "$2", "-t", "py", "-g", "!tests", "^\\s*(def|class) ([a-zA-Z]\\w+)", "."],
+    { cwd: root },
+  );
+  return spread(found.trim().split("\n"), SAMPLE).map((line) => line.split(":"));
+}
+
+async function elapsed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+async function compareCold(label, cold, indexer, times) {
+  const { ms, code, stderr } = await indexer;
+  if (code) console.log(`      the indexer failed, so its time is a lower bound: ${stderr.trim().split("\n").at(-1)}`);
+  const bound = code === 0 ? "" : " (unfinished)";
+  reportRatio(`${label}${bound}`, { ours: cold.ms / 1000, theirs: ms / 1000, unit: "s", atMost: 1 / times });
+}
+
+async function measurePython({ name, spec }) {
+  const root = copyOf(condaPackage(spec));
+  const names = sampleOfNames(root);
+  const env = coldEnvironment();
+  // Files that were written a moment ago are always read again, which a real checkout's are not.
+  await sleep(2500);
+  const cold = await timedCrux(["map", names[0][1]], { cwd: root, env });
+  reportRatio(`${name}, cold memory / 1 GB`, { ours: cold.megabytes, theirs: 1024, unit: "MB", atMost: 1 });
+  if (runsIndexers) {
+    const packages = join(scratch(), "environment.json");
+    writeFileSync(packages, "[]");
+    const args = [
+      "index",
+      ".",
+      "--project-name",
+      name,
+      "--project-version",
+      "0",
+      "--environment",
+      packages,
+      "--output",
+      join(scratch(), "index.scip"),
+    ];
+    const program = join(npmTool("@sourcegraph/scip-python@0.6.6"), "@sourcegraph/scip-python/index.js");
+    await compareCold(
+      `${name}, cold first answer / scip-python`,
+      cold,
+      timed(process.execPath, ["--max-old-space-size=8192", program, ...args], { cwd: root }),
+      20,
+    );
+  } else console.log(`      ${name}, cold first answer: ${Math.round(cold.ms)} ms`);
+
+  const { client, call } = await connect(root, env);
+  await call("scip_map", { names: [names[0][1]] });
+  const times = { rg: [], warm: [], edited: [], node: [], cli: [] };
+  const map = (symbol) => elapsed(() => call("scip_map", { names: [symbol] }));
+  const search = async (symbol) => times.rg.push(await elapsed(() => run("rg", ["-w", symbol, "."], { cwd: root })));
+  // Each name is new to the server, so no answer is a remembered one.
+  for (const [, symbol] of names.slice(1)) {
+    await search(symbol);
+    times.warm.push(await map(symbol));
+  }
+  for (const [file, symbol] of names) {
+    await search(symbol);
+    appendFileSync(join(root, file), `\ndef added_later():\n    return ${symbol}()\n`);
+    times.edited.push(await map(symbol));
+  }
+  await client.close();
+  for (const [, symbol] of spread(names, 20)) {
+    times.node.push((await timed(process.execPath, ["-e", "0"])).ms);
+    times.cli.push((await timedCrux(["map", symbol], { cwd: root, env })).ms);
+  }
+  const rg = median(times.rg);
+  reportRatio(`${name}, warm MCP query / rg -w`, { ours: median(times.warm), theirs: rg, unit: "ms", atMost: 1 });
+  reportRatio(`${name}, first query after an edit / rg -w`, {
+    ours: median(times.edited),
+    theirs: rg,
+    unit: "ms",
+    atMost: 3,
+  });
+  reportRatio(`${name}, cached command / (rg -w + node -e 0)`, {
+    ours: median(times.cli),
+    theirs: rg + median(times.node),
+    unit: "ms",
+    atMost: 5,
+  });
+}
+
+async function measureTypeScript({ name, spec, symbol }) {
+  const root = copyOf(npmSources(spec));
+  const compilerOptions = { strict: true, module: "nodenext", target: "es2022", noEmit: true };
+  writeFileSync(join(root, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["src"] }));
+  const cold = await timedCrux(["map", symbol], { cwd: root, env: coldEnvironment() });
+  if (!runsIndexers) return console.log(`      ${name}, cold first answer: ${Math.round(cold.ms)} ms`);
+  const program = join(npmTool("@sourcegraph/scip-typescript@0.4.0"), ".bin", "scip-typescript");
+  const indexer = timed(
+    process.execPath,
+    ["--max-old-space-size=8192", program, "index", "--output", join(scratch(), "index.scip")],
+    { cwd: root },
+  );
+  await compareCold(`${name}, cold first answer / scip-typescript`, cold, indexer, 5);
+}
+
+const PROJECTS = [
+  { name: "django", spec: "django=6.0.3", measure: measurePython },
+  { name: "sympy", spec: "sympy=1.14.0", measure: measurePython },
+  { name: "effect", spec: "effect@3.12.0", symbol: "unsafeFork", measure: measureTypeScript },
+];
+for (const project of chosen(PROJECTS)) await project.measure(project);

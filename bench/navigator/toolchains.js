@@ -1,0 +1,125 @@
+// The indexers of compiled languages, and published projects for them, from each language's own registry.
+import { chmodSync, cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { devTool } from "../measure.js";
+import { run, scratch } from "./peers.js";
+
+const nameOf = (spec) => `corpus-${spec.replace(/\W+/g, "-")}`;
+
+function writeProgram(path, text) {
+  writeFileSync(path, `#!/bin/sh\n${text}\n`);
+  chmodSync(path, 0o755);
+}
+
+function pom(dependency) {
+  const [group, artifact, version] = dependency.split(":");
+  const coordinates = `<groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version>`;
+  return `<project><modelVersion>4.0.0</modelVersion><groupId>bench</groupId><artifactId>bench</artifactId><version>1</version>
+    <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding></properties>
+    <dependencies><dependency>${coordinates}</dependency></dependencies></project>`;
+}
+
+/** Each gives a PATH on which that indexer is found. */
+const withPath = (folder) => [folder, process.env.PATH].join(delimiter);
+
+export const INSTALLERS = {
+  go: () =>
+    withPath(
+      devTool("scip-go-0.2.9", (GOBIN) =>
+        run("go", ["install", "github.com/scip-code/scip-go/cmd/scip-go@v0.2.9"], { env: { ...process.env, GOBIN } }),
+      ),
+    ),
+
+  rust() {
+    run("rustup", ["component", "add", "rust-analyzer", "rust-src"]);
+    return process.env.PATH;
+  },
+
+  java: () =>
+    withPath(
+      devTool("scip-java-0.10.3", (folder) => {
+        writeFileSync(join(folder, "pom.xml"), pom("com.sourcegraph:scip-java_2.13:0.10.3"));
+        run("mvn", ["-Bq", "dependency:copy-dependencies", "-DoutputDirectory=lib"], { cwd: folder });
+        writeProgram(
+          join(folder, "scip-java"),
+          `exec java -cp '${folder}/lib/*' com.sourcegraph.scip_java.ScipJava "$@"`,
+        );
+      }),
+    ),
+};
+
+function corpus(spec, fill) {
+  return join(
+    devTool(nameOf(spec), (folder) => fill(join(folder, "root"))),
+    "root",
+  );
+}
+
+export const goModule = (spec) =>
+  corpus(spec, (root) => {
+    cpSync(JSON.parse(run("go", ["mod", "download", "-json", spec], { cwd: scratch() })).Dir, root, {
+      recursive: true,
+    });
+    run("chmod", ["-R", "u+w", root]);
+    run("go", ["mod", "download"], { cwd: root });
+  });
+
+function unpackCrate(spec) {
+  const cwd = scratch();
+  run("cargo", ["init", "-q", "--name", "bench", "--vcs", "none"], { cwd });
+  run("cargo", ["add", "-q", spec.replace("@", "@=")], { cwd });
+  const { packages } = JSON.parse(run("cargo", ["metadata", "-q", "--format-version", "1"], { cwd }));
+  return join(packages.find(({ name, version }) => `${name}@${version}` === spec).manifest_path, "..");
+}
+
+export const rustCrate = (spec) =>
+  corpus(spec, (root) => {
+    cpSync(unpackCrate(spec), root, { recursive: true });
+    run("cargo", ["fetch", "-q"], { cwd: root });
+  });
+
+/** A C or C++ library as its bindings' crate ships it. */
+export const bundledLibrary = (spec, folder) =>
+  corpus(spec, (root) => cpSync(join(unpackCrate(spec), folder), root, { recursive: true }));
+
+/** A library's published sources, in a project that depends on whatever the library does. */
+export const mavenSources = (spec) =>
+  corpus(spec, (root) => {
+    const [cwd, sources] = [scratch(), join(root, "src/main/java")];
+    run("mvn", ["-Bq", "dependency:copy", `-Dartifact=${spec}:jar:sources`, `-DoutputDirectory=${cwd}`], { cwd });
+    mkdirSync(sources, { recursive: true });
+    run("jar", ["xf", join(cwd, readdirSync(cwd)[0])], { cwd: sources });
+    run("find", [sources, "-name", "module-info.java", "-delete"]);
+    writeFileSync(join(root, "pom.xml"), pom(spec));
+    run("mvn", ["-Bq", "clean", "verify", "clean"], { cwd: root });
+  });
+
+/** A Python with clang's own bindings. */
+export const clangPython = () =>
+  join(
+    devTool("libclang-18.1.1", (folder) => {
+      run("python3", ["-m", "venv", folder]);
+      run(join(folder, "bin/pip"), ["install", "-q", "libclang==18.1.1"]);
+    }),
+    "bin/python",
+  );
+
+/** SCIP's reference Go bindings, as a program that prints an index's global occurrences after parsing each symbol. */
+export const scipDumper = () =>
+  join(
+    devTool("scip-dump-0.10.0", (cwd) => {
+      cpSync(new URL("dump_scip.go", import.meta.url), join(cwd, "main.go"));
+      for (const args of [
+        ["mod", "init", "dump"],
+        ["get", "github.com/scip-code/scip/bindings/go/scip@v0.10.0"],
+        ["mod", "tidy"],
+        ["build"],
+      ])
+        run("go", args, { cwd });
+    }),
+    "dump",
+  );
+
+/** `{ file, line, start, end, symbol, isDefinition }`, with the line from 1 and the offsets as the index has them. */
+export const readScip = (path) => run(scipDumper(), [path]).trim().split("\n").map(JSON.parse);

@@ -1,0 +1,77 @@
+// Answer keys that owe nothing to the navigator: calls traced at run time, and TypeScript 5's own checker.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { devTool } from "../measure.js";
+import { npmTool } from "./peers.js";
+
+/** Runs a project's tests once under the tracer. */
+export function tracedCalls(name, { root, python }, tests) {
+  const folder = devTool(`trace-${name}`, (folder) => {
+    const path = [fileURLToPath(new URL(".", import.meta.url)), root, join(root, "src")].join(delimiter);
+    const env = {
+      ...process.env,
+      PYTHONPATH: path,
+      PYTHONDONTWRITEBYTECODE: "1",
+      TRACE_FILE: join(folder, "trace.json"),
+    };
+    const args = ["-m", "pytest", "-q", "-p", "trace_calls", "-p", "no:cacheprovider", "--assert=plain", ...tests];
+    const { status, stdout, stderr } = spawnSync(python, args, { cwd: root, env, encoding: "utf8" });
+    if (status > 1) throw new Error(`pytest could not run: ${stdout.slice(-2000)}${stderr}`);
+  });
+  return JSON.parse(readFileSync(join(folder, "trace.json"), "utf8"));
+}
+
+/** For each top-level function and class: where it is, and each call or construction with its caller. */
+export function checkedCalls(root) {
+  const ts = createRequire(import.meta.url)(join(npmTool("typescript@5.9.3"), "typescript"));
+  const paths = readdirSync(join(root, "src"), { recursive: true }).filter((path) => /\.tsx?$/.test(path));
+  const options = {
+    module: ts.ModuleKind.Preserve,
+    target: ts.ScriptTarget.ESNext,
+    jsx: ts.JsxEmit.Preserve,
+    allowImportingTsExtensions: true,
+  };
+  const program = ts.createProgram(
+    paths.map((path) => join(root, "src", path)),
+    options,
+  );
+  const checker = program.getTypeChecker();
+  const files = program.getRootFileNames().map((path) => program.getSourceFile(path));
+  const placeOf = (node) => {
+    const file = node.getSourceFile();
+    return { file: relative(root, file.fileName), line: file.getLineAndCharacterOfPosition(node.getStart()).line + 1 };
+  };
+
+  const entries = new Map();
+  for (const node of files.flatMap(({ statements }) => statements)) {
+    if (!(ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node)) || !node.name) continue;
+    const symbol = checker.getSymbolAtLocation(node.name);
+    if (!entries.has(symbol)) entries.set(symbol, { name: node.name.text, ...placeOf(node.name), calls: [] });
+  }
+  function visit(node) {
+    const symbol =
+      ts.isIdentifier(node) && node.parent.name !== node ? node : ts.isPropertyAccessExpression(node) && node.name;
+    const found = symbol && checker.getSymbolAtLocation(symbol);
+    const entry = found && entries.get(found.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(found) : found);
+    const isCall =
+      (ts.isCallExpression(node.parent) || ts.isNewExpression(node.parent)) && node.parent.expression === node;
+    if (entry && isCall) entry.calls.push({ ...placeOf(symbol), caller: callerOf(ts, node) });
+    if (entry)
+      entry.isOnlyCalled = (entry.isOnlyCalled ?? true) && (isCall || ts.isImportOrExportSpecifier(node.parent));
+    ts.forEachChild(node, visit);
+  }
+  for (const file of files) ts.forEachChild(file, visit);
+  return [...entries.values()];
+}
+
+function callerOf(ts, node) {
+  for (let outer = node.parent; outer; outer = outer.parent) {
+    if (ts.isConstructorDeclaration(outer)) return "constructor";
+    const name = ts.isFunctionLike(outer) && (outer.name ?? (outer.parent.initializer === outer && outer.parent.name));
+    if (name) return name.getText();
+  }
+  return undefined;
+}

@@ -1,0 +1,184 @@
+// C and C++, read without the preprocessor: both arms of every conditional, and macros as symbols of their own.
+import { words } from "../../collections.ts";
+import { type ExpressionId, type Role, TOP, UNKNOWN, WILDCARD } from "../../facts/facts.ts";
+import type { SyntaxNode } from "../../facts/syntax-node.ts";
+import { type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";
+import {
+  callWith,
+  conditional,
+  define,
+  identifier,
+  ignored,
+  inContainer,
+  introduce,
+  literal,
+  memberName,
+  receiver,
+  scoped,
+  transparent,
+  walkWith,
+} from "../declarations.ts";
+import { declarationHandlers, parametersOf } from "./declarators.ts";
+import { INCLUDES } from "./rules.ts";
+
+const SMART_POINTERS = words("unique_ptr shared_ptr optional reference_wrapper");
+const GIVES_ITS_TYPE = /^(std::)?(static_cast|dynamic_cast|reinterpret_cast|const_cast|make_unique|make_shared)</;
+
+/** Macros that only annotate a declaration, and that no grammar can read. They are blanked, so offsets stay true. */
+const ANNOTATIONS = [
+  /(?<=\b(?:class|struct)[ \t]+)[A-Z][A-Z0-9_]{2,}(?=[ \t]+(?!final\b)\w+\s*(?:final\b\s*)?[:{])/g,
+  /(?<!#[ \t]*\w+[ \t]+|defined[ \t(]*)\b[A-Z0-9_]*(?:_API|EXPORT|EXTERN|_INLINE|_CONSTEXPR\d*|_NODISCARD|_NOEXCEPT)\b(?![ \t]*\()/g,
+  /\b[A-Z_]*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION)\([^()\n]*\)(?=\s*[;{=])/g,
+];
+const withoutAnnotations = (source: string): string =>
+  ANNOTATIONS.reduce((text, pattern) => text.replace(pattern, (found) => " ".repeat(found.length)), source);
+
+/** `a::b::c` nests to the right, so what has been resolved so far is passed down. */
+function qualified(node: SyntaxNode | undefined, w: Walker, role: Role, outer?: ExpressionId): ExpressionId {
+  if (!node) return UNKNOWN;
+  if (node.type === "qualified_identifier") {
+    const scope = node.child("scope");
+    return qualified(
+      node.child("name"),
+      w,
+      role,
+      scope ? qualified(scope, w, "type", outer) : w.expression("module", ""),
+    );
+  }
+  if (node.type.startsWith("template_")) {
+    const args = w.visitAll(node.child("arguments")?.children, "type");
+    const named = qualified(node.first, w, role, outer);
+    if (SMART_POINTERS.has(node.first?.text ?? "")) return args[0] ?? UNKNOWN;
+    return node.type === "template_type" ? w.expression("generic", named, ...args) : named;
+  }
+  if (outer !== undefined) return w.member(outer, node, role);
+  return role === "type" ? memberName(w, node, role) : w.name(node, role);
+}
+
+function openNamespace(names: readonly SyntaxNode[], node: SyntaxNode, w: Walker): void {
+  const [name, ...rest] = names;
+  if (!name) return void w.visitAll(node.child("body")?.children);
+  inContainer(w, define(w, name, node, { kind: "module" }), () => openNamespace(rest, node, w));
+}
+
+const segments = (node: SyntaxNode | undefined): SyntaxNode[] =>
+  node?.children.length ? node.children.flatMap(segments) : node ? [node] : [];
+
+const defineMacro: Handler = (node, w) => {
+  const [name, body] = [node.child("name"), node.child("value")];
+  if (!name) return;
+  const id = w.declare(name, node, {
+    kind: "macro",
+    parent: TOP,
+    exported: true,
+    signature: node.text.split("\n", 1)[0] ?? "",
+  });
+  if (!body || !/[A-Za-z_]/.test(body.text)) return;
+  w.within({ owner: id }, () => {
+    for (const { text } of node.child("parameters")?.children ?? []) w.local(text, UNKNOWN);
+    w.visit(w.reparse(body, "void f(){", "\n;}").first?.child("body"));
+  });
+};
+
+const assignment: Handler = (node, w) =>
+  [w.visit(node.first, "write"), w.visitAll(node.children.slice(1))][0] as ExpressionId;
+const builtin: Handler = (node, w) => w.expression("builtin", node.text);
+
+const handlers: Handlers = {
+  ...declarationHandlers,
+  identifier,
+  type_identifier: qualified,
+  namespace_identifier: qualified,
+  qualified_identifier: qualified,
+  template_type: qualified,
+  template_function: qualified,
+  preproc_def: defineMacro,
+  preproc_function_def: defineMacro,
+  compound_statement: scoped,
+  for_statement: scoped,
+  if_statement: scoped,
+  while_statement: scoped,
+  catch_clause: scoped,
+  parenthesized_expression: transparent,
+  pointer_expression: transparent,
+  conditional_expression: conditional,
+  assignment_expression: assignment,
+  update_expression: assignment,
+  friend_declaration: (node, w) => void (node.first?.type === "function_definition" && w.visit(node.first)),
+  placeholder_type_specifier: ignored,
+  attribute_specifier: ignored,
+  primitive_type: builtin,
+  sized_type_specifier: builtin,
+  string_literal: literal("char"),
+  raw_string_literal: literal("char"),
+  number_literal: literal("int"),
+  true: literal("bool"),
+  false: literal("bool"),
+  this: (_, w) => receiver(w),
+  cast_expression: (node, w) => [w.visit(node.child("value")), w.typed(node.child("type"))][1],
+  namespace_definition: (node, w) =>
+    openNamespace(node.text.startsWith("inline") ? [] : segments(node.child("name")), node, w),
+  preproc_include: (node, w) =>
+    w.bind(TOP, INCLUDES, w.expression("module", node.child("path")?.text.slice(1, -1) ?? "")),
+
+  namespace_alias_definition(node, w) {
+    const [first, ...rest] = segments(node.last);
+    if (first && node.first)
+      introduce(
+        w,
+        node.first.text,
+        rest.reduce((outer, name) => w.member(outer, name, "import"), w.name(first, "import")),
+      );
+  },
+
+  using_declaration(node, w) {
+    const meaning = w.visit(node.last, "import");
+    if (/^using\s+namespace\b/.test(node.text)) w.bind(w.scope.container, WILDCARD, meaning);
+    else introduce(w, /\w+$/.exec(node.last?.text ?? "")?.[0] ?? "", meaning);
+  },
+
+  template_declaration: (node, w) =>
+    w.within({}, () => {
+      const names = node.child("parameters")?.children.map((parameter) => parameter.child("name") ?? parameter.last);
+      for (const name of names ?? []) w.scope.assign(name?.text ?? "", UNKNOWN);
+      w.visitAll(node.children.slice(1));
+    }),
+
+  field_expression(node, w, role) {
+    const [subject, field] = [w.visit(node.first), node.child("field")];
+    return field?.type === "qualified_identifier" ? qualified(field, w, role) : qualified(field, w, role, subject);
+  },
+
+  // A pointer that is indexed is an array of what it points to.
+  subscript_expression: (node, w) => w.derive("element", w.visitAll(node.children)[0] ?? UNKNOWN),
+
+  initializer_pair(node, w) {
+    for (const designator of node.ofType("field_designator")) w.member(w.receiverOfCall, designator.first, "write");
+    w.visit(node.last);
+  },
+
+  new_expression(node, w) {
+    let type = UNKNOWN;
+    w.visit(node.child("placement"));
+    callWith(w, () => (type = w.visit(node.child("type"), "call")), node.child("arguments")?.children ?? []);
+    return w.derive("instance", type);
+  },
+
+  call_expression(node, w) {
+    const [callee, args = []] = [node.child("function"), node.child("arguments")?.children];
+    const template = callee?.type === "qualified_identifier" ? callee.last : callee;
+    if (template?.type !== "template_function" || !GIVES_ITS_TYPE.test(callee?.text ?? ""))
+      return callWith(w, () => w.visit(callee, "call"), args);
+    w.visitAll(args);
+    return w.typed(template.child("arguments")?.first);
+  },
+
+  lambda_expression: (node, w) =>
+    w.within({}, () => {
+      for (const { name, type } of parametersOf(node.child("declarator"), w)) w.local(name, type);
+      w.visit(node.child("body"));
+    }),
+};
+
+export const c = { loadExtractor: () => treeSitterExtractor("c", walkWith(handlers), withoutAnnotations) };
+export const cpp = { loadExtractor: () => treeSitterExtractor("cpp", walkWith(handlers), withoutAnnotations) };

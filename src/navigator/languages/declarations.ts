@@ -1,0 +1,125 @@
+// The shapes of declaration that statically typed languages share.
+import type { DefinitionDetails } from "../facts/builder.ts";
+import { CONSTRUCTOR, type DefinitionId, type ExpressionId, type Facts, UNKNOWN } from "../facts/facts.ts";
+import { Scope } from "../facts/scope.ts";
+import type { SyntaxNode, SyntaxTree } from "../facts/syntax-node.ts";
+import { type Handler, type Handlers, type Name, Walker } from "../facts/walker.ts";
+
+export type Details = Pick<DefinitionDetails, "kind"> & Partial<DefinitionDetails>;
+
+export const walkWith =
+  (handlers: Handlers) =>
+  (tree: SyntaxTree): Facts => {
+    const walker = new Walker(tree, handlers);
+    walker.visit(tree.root);
+    return walker.facts;
+  };
+
+/** Whether the walk is directly in a file, module or type, and not in a function's body. */
+export const isAtContainerLevel = (w: Walker): boolean => w.owner === w.scope.container;
+
+/** Makes a name known where the walk is: to other files in a container, and only in its scope in a function. */
+export function introduce(w: Walker, name: string, meaning: ExpressionId): void {
+  if (isAtContainerLevel(w)) w.bind(w.owner, name, meaning);
+  else w.scope.assign(name, meaning, true);
+}
+
+export function define(w: Walker, name: Name, node: SyntaxNode, details: Details): DefinitionId {
+  const id = w.declare(name, node, details);
+  const isOverloadedConstructor =
+    details.kind === "constructor" && w.owner >= 0 && w.definition(w.owner).name === name.text;
+  introduce(w, isOverloadedConstructor ? CONSTRUCTOR : name.text, w.expression("definition", id));
+  return id;
+}
+
+/** Visits the members of a type, extension or module. */
+export function inContainer(w: Walker, id: DefinitionId, visit: () => void): void {
+  w.within({ owner: id, scope: new Scope(w.scope, id) }, visit);
+}
+
+/** Defines a variable or field, whose value `visitValue` works out with the definition as the owner of its sites. */
+export function defineValue(
+  w: Walker,
+  name: Name,
+  node: SyntaxNode,
+  details: Details,
+  visitValue: () => ExpressionId,
+): void {
+  const id = define(w, name, node, { signature: node.text.slice(0, 400).split("\n")[0] ?? "", ...details });
+  w.definition(id).value = w.within({ owner: id }, visitValue);
+}
+
+export function bindTypeParameter(w: Walker, name: string, position: number, bounds: readonly SyntaxNode[]): void {
+  // Bound first without its bounds, which may mention it.
+  w.scope.assign(name, w.expression("typeParameter", w.owner, position));
+  w.scope.assign(name, w.expression("typeParameter", w.owner, position, ...w.visitAll(bounds, "type")));
+}
+
+export interface Parameter {
+  name: string;
+  type: ExpressionId;
+  isOptional?: boolean;
+  isVariadic?: boolean;
+}
+
+/** Records what the current function takes, and brings its parameters into scope. */
+export function takeParameters(w: Walker, parameters: readonly Parameter[]): void {
+  w.definition(w.owner).parameters = {
+    names: parameters.map(({ name }) => name),
+    required: parameters.filter(({ isOptional, isVariadic }) => !isOptional && !isVariadic).length,
+    most: parameters.some(({ isVariadic }) => isVariadic) ? -1 : parameters.length,
+    types: parameters.map(({ type }) => type),
+  };
+  for (const { name, type } of parameters) if (name) w.local(name, type);
+}
+
+/** Records a call with positional arguments. A lambda among them is told what the call was made on. */
+export function callWith(
+  w: Walker,
+  visitCallee: () => ExpressionId,
+  args: readonly SyntaxNode[],
+  onArguments?: (values: ExpressionId[]) => void,
+): ExpressionId {
+  return w.call(visitCallee, (callee) => {
+    const expression = w.facts.expressions[callee];
+    const outer = w.receiverOfCall;
+    w.receiverOfCall = expression?.[0] === "member" ? expression[1] : UNKNOWN;
+    const values = w.visitAll(args);
+    w.receiverOfCall = outer;
+    onArguments?.(values);
+    return { count: values.length, values: values.some(Boolean) ? values : undefined };
+  });
+}
+
+/** The innermost type or extension around the walk. */
+export function enclosingType(w: Walker): DefinitionId | undefined {
+  const { container } = w.scope;
+  return container >= 0 && w.definition(container).kind !== "module" ? container : undefined;
+}
+
+export function receiver(w: Walker, form: "self" | "super" = "self"): ExpressionId {
+  const type = enclosingType(w);
+  return type === undefined ? UNKNOWN : w.expression(form, type);
+}
+
+/** A name that no local variable can hide, as a Java method's or type's is not. */
+export function memberName(w: Walker, name: Name, role: "call" | "type" | "read"): ExpressionId {
+  const isLocal = w.scope.lookup(name.text)?.every(({ value }) => w.facts.expressions[value]?.[0] === "local");
+  return isLocal ? w.use(name, role, w.expression("name", name.text, w.scope.container)) : w.name(name, role);
+}
+
+export const containerType = (w: Walker, name: string, ...held: ExpressionId[]): ExpressionId =>
+  w.expression("generic", w.expression("builtin", name), ...held);
+
+export const identifier: Handler = (node, w, role) => w.name(node, role);
+export const scoped: Handler = (node, w) => void w.within({}, () => w.visitAll(node.children));
+export const ignored: Handler = () => {};
+export const literal =
+  (type: string): Handler =>
+  (_, w) =>
+    w.expression("builtin", type);
+
+/** A node that stands for the same thing as its last child, as parentheses and pointers do. */
+export const transparent: Handler = (node, w, role) => w.visitAll(node.children, role).at(-1);
+
+export const conditional: Handler = (node, w) => w.either(w.visitAll(node.children).slice(1));

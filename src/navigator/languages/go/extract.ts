@@ -1,0 +1,298 @@
+import { type ExpressionId, TOP, UNKNOWN, WILDCARD } from "../../facts/facts.ts";
+import type { SyntaxNode } from "../../facts/syntax-node.ts";
+import { type Extractor, type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";
+import {
+  bindTypeParameter,
+  containerType,
+  define,
+  defineValue,
+  identifier,
+  ignored,
+  inContainer,
+  isAtContainerLevel,
+  literal,
+  type Parameter,
+  scoped,
+  takeParameters,
+  transparent,
+  walkWith,
+} from "../declarations.ts";
+import { IMPORTS } from "./rules.ts";
+
+const visibility = ({ text }: SyntaxNode) => (/^\p{Lu}/u.test(text) ? { exported: true as const } : {});
+
+function parametersOf(list: SyntaxNode | undefined, w: Walker): Parameter[] {
+  return (list?.children ?? []).flatMap((node) => {
+    const isVariadic = node.type === "variadic_parameter_declaration";
+    const declared = w.visit(node.child("type"), "type");
+    const type = w.derive("instance", isVariadic ? containerType(w, "list", declared) : declared);
+    const names = node.all("name").map(({ text }) => text);
+    return (names.length ? names : [""]).map((name) => ({ name, type, isVariadic }));
+  });
+}
+
+function resultOf(result: SyntaxNode | undefined, w: Walker): ExpressionId {
+  if (result?.type !== "parameter_list") return w.typed(result);
+  const parts = parametersOf(result, w);
+  for (const { name, type } of parts) if (name) w.local(name, type);
+  return parts.length === 1
+    ? (parts[0]?.type ?? UNKNOWN)
+    : w.expression("builtin", "tuple", ...parts.map(({ type }) => type));
+}
+
+function typeParameters(node: SyntaxNode, w: Walker): void {
+  const declared = node
+    .child("type_parameters")
+    ?.children.flatMap((one) => one.all("name").map((name) => [name.text, one.all("type")] as const));
+  for (const [position, [name, bounds]] of (declared ?? []).entries()) bindTypeParameter(w, name, position, bounds);
+}
+
+function defineFunction(node: SyntaxNode, w: Walker, kind: "function" | "method", self?: string): void {
+  const name = node.child("name");
+  if (!name) return;
+  const isTest = /^(Test|Benchmark|Fuzz|Example)/.test(name.text) || undefined;
+  const id = define(w, name, node, {
+    kind,
+    ...visibility(name),
+    isTest,
+    implicit: /^(main|init)$/.test(name.text) || undefined,
+  });
+  const holder = w.owner;
+  w.within({ owner: id }, () => {
+    typeParameters(node, w);
+    if (self) w.scope.assign(self, w.expression("self", holder));
+    takeParameters(w, parametersOf(node.child("parameters"), w));
+    w.definition(id).value = resultOf(node.child("result"), w);
+    w.visit(node.child("body"));
+  });
+}
+
+/** The name in `*List[T]` or `pkg.List`. */
+function typeNameOf(type: SyntaxNode | undefined): SyntaxNode | undefined {
+  return !type || type.type === "type_identifier" ? type : typeNameOf(type.child("name") ?? type.first);
+}
+
+function defineMethod(node: SyntaxNode, w: Walker): void {
+  const declaration = node.child("receiver")?.first;
+  const name = typeNameOf(declaration?.child("type"));
+  if (!name) return;
+  const id = w.declare(name, node, { kind: "extension", signature: "", doc: undefined, value: w.name(name, "type") });
+  inContainer(w, id, () => {
+    const parameters = /\[(.*)\]/.exec(declaration?.text ?? "")?.[1]?.split(",") ?? [];
+    for (const [position, parameter] of parameters.entries()) bindTypeParameter(w, parameter.trim(), position, []);
+    defineFunction(node, w, "method", declaration?.child("name")?.text);
+  });
+}
+
+function defineFields(list: SyntaxNode, w: Walker): ExpressionId[] {
+  return list.ofType("field_declaration").flatMap((field) => {
+    const type = w.visit(field.child("type"), "type");
+    const embedded = field.child("name") ? undefined : typeNameOf(field.child("type"));
+    if (embedded) w.bind(w.owner, embedded.text, w.derive("instance", type));
+    for (const name of field.all("name"))
+      defineValue(w, name, field, { kind: "field", ...visibility(name) }, () => w.derive("instance", type));
+    return embedded ? [type] : [];
+  });
+}
+
+function defineType(node: SyntaxNode, w: Walker): void {
+  const [name, type] = [node.child("name"), node.child("type")];
+  if (!name || !type) return;
+  const kind = node.type === "type_alias" ? "type" : type.type === "interface_type" ? "interface" : "class";
+  const id = define(w, name, node, {
+    kind,
+    signature: `type ${node.text.split(/ ?[{\n]/, 1)[0]}`,
+    ...visibility(name),
+  });
+  const definition = w.definition(id);
+  inContainer(w, id, () => {
+    typeParameters(node, w);
+    if (type.type === "struct_type" && type.first) definition.bases = defineFields(type.first, w);
+    else if (kind === "interface") {
+      definition.bases = type.ofType("type_elem").flatMap(({ children }) => w.visitAll(children, "type"));
+      for (const method of type.ofType("method_elem")) defineFunction(method, w, "method");
+    } else definition.value = kind === "type" ? w.visit(type, "type") : w.typed(type);
+  });
+}
+
+/** What each name on the left gets. One call may supply them all, and `v, ok :=` gives the value to the first. */
+function valuesFor(count: number, right: SyntaxNode | undefined, w: Walker): ExpressionId[] {
+  const values = w.visitAll(right?.children);
+  const [first = UNKNOWN] = values;
+  const isSpread = count > 1 && values.length === 1 && right?.first?.type === "call_expression";
+  return isSpread
+    ? Array.from({ length: count }, (_, position) => first && w.expression("part", first, position))
+    : values;
+}
+
+const variables: Handler = (node, w) => {
+  const names = node.all("name").filter(({ type }) => type === "identifier");
+  const declared = w.typed(node.child("type"));
+  let values: ExpressionId[] | undefined;
+  for (const [position, name] of names.entries()) {
+    const value = (): ExpressionId => {
+      values ??= valuesFor(names.length, node.child("value"), w);
+      return declared || (values[position] ?? UNKNOWN);
+    };
+    if (isAtContainerLevel(w) && name.text !== "_")
+      defineValue(w, name, node, { kind: "variable", ...visibility(name) }, value);
+    else w.local(name.text, value());
+  }
+};
+
+function compositeLiteral(body: SyntaxNode | undefined, value: ExpressionId, isStruct: boolean, w: Walker): void {
+  for (const element of body?.children ?? []) {
+    const [key, inner] =
+      element.type === "keyed_element" ? [element.first?.first, element.last?.first] : [undefined, element.first];
+    if (key?.type === "identifier" && isStruct) w.member(value, key, "write");
+    else w.visit(key);
+    if (inner?.type === "literal_value") compositeLiteral(inner, w.derive("element", value), true, w);
+    else w.visit(inner);
+  }
+}
+
+const listType: Handler = (node, w) => containerType(w, "list", w.visitAll(node.children, "type").at(-1) ?? UNKNOWN);
+
+const handlers: Handlers = {
+  identifier,
+  type_identifier: identifier,
+  block: scoped,
+  if_statement: scoped,
+  for_statement: scoped,
+  expression_switch_statement: scoped,
+  expression_case: scoped,
+  communication_case: scoped,
+  default_case: scoped,
+  pointer_type: transparent,
+  parenthesized_type: transparent,
+  parenthesized_expression: transparent,
+  type_elem: transparent,
+  type_constraint: transparent,
+  slice_type: listType,
+  array_type: listType,
+  implicit_length_array_type: listType,
+  channel_type: listType,
+  interpreted_string_literal: literal("string"),
+  raw_string_literal: literal("string"),
+  label_name: ignored,
+  var_spec: variables,
+  const_spec: variables,
+  type_spec: defineType,
+  type_alias: defineType,
+  method_declaration: defineMethod,
+  function_declaration: (node, w) => defineFunction(node, w, "function"),
+  map_type: (node, w) => containerType(w, "map", ...w.visitAll(node.children, "type")),
+  parameter_declaration: (node, w) => w.visit(node.child("type"), "type"),
+  qualified_type: (node, w, role) => w.member(node.first ? w.name(node.first, "read") : UNKNOWN, node.last, role),
+  selector_expression: (node, w, role) => w.member(w.visit(node.first), node.child("field"), role),
+  index_expression: (node, w, role) =>
+    role === "call" ? w.visit(node.first, role) : w.derive("element", w.visitAll(node.children)[0] ?? UNKNOWN),
+  slice_expression: (node, w) => w.visitAll(node.children)[0],
+  unary_expression: (node, w) =>
+    node.text.startsWith("<-") ? w.derive("element", w.visit(node.last)) : w.visit(node.last),
+
+  package_clause(node, w) {
+    w.facts.summary.namespace = node.first?.text;
+  },
+
+  import_spec(node, w) {
+    const path = node.child("path")?.text.slice(1, -1) ?? "";
+    const [alias, module] = [node.child("name")?.text, w.expression("module", path)];
+    w.bind(TOP, alias === "." ? WILDCARD : (alias ?? IMPORTS), module);
+  },
+
+  generic_type(node, w, role) {
+    return w.expression(
+      "generic",
+      w.visit(node.first, role),
+      ...w.visitAll(node.child("type_arguments")?.children, "type"),
+    );
+  },
+
+  function_type: (node, w) =>
+    w.within({}, () => {
+      parametersOf(node.child("parameters"), w);
+      return w.expression("builtin", "func", resultOf(node.child("result"), w));
+    }),
+
+  func_literal: (node, w) =>
+    w.within({}, () => {
+      for (const { name, type } of parametersOf(node.child("parameters"), w)) w.local(name, type);
+      const result = resultOf(node.child("result"), w);
+      w.visit(node.child("body"));
+      return w.expression("builtin", "func", result);
+    }),
+
+  short_var_declaration(node, w) {
+    const names = node.child("left")?.children ?? [];
+    const values = valuesFor(names.length, node.child("right"), w);
+    for (const [position, { text }] of names.entries())
+      if (!w.scope.variables.has(text)) w.local(text, values[position] ?? UNKNOWN);
+  },
+
+  receive_statement(node, w) {
+    const value = w.visit(node.child("right"));
+    for (const { text } of node.child("left")?.children.slice(0, 1) ?? []) w.local(text, value);
+  },
+
+  assignment_statement(node, w) {
+    w.visitAll(node.child("left")?.children, "write");
+    w.visit(node.child("right"));
+  },
+
+  range_clause(node, w) {
+    const [source, [key, value] = []] = [w.visit(node.child("right")), node.child("left")?.children];
+    if (key) w.local(key.text, w.derive("item", source));
+    if (value) w.local(value.text, w.derive("element", source));
+  },
+
+  type_switch_statement: (node, w) =>
+    w.within({}, () => {
+      w.visit(node.child("initializer"));
+      const [alias, value] = [node.child("alias")?.text, w.visit(node.child("value"))];
+      for (const branch of node.ofType("type_case", "default_case")) {
+        const types = w.visitAll(branch.all("type"), "type");
+        w.within({}, () => {
+          if (alias) w.local(alias, types.length === 1 ? w.derive("instance", types[0] ?? UNKNOWN) : value);
+          w.visitAll(branch.children.filter(({ field }) => field !== "type"));
+        });
+      }
+    }),
+
+  type_assertion_expression(node, w) {
+    w.visit(node.first);
+    return w.typed(node.child("type"));
+  },
+
+  type_conversion_expression(node, w) {
+    w.visit(node.child("operand"));
+    const type = node.child("type");
+    // `f[T](x)` reads as a conversion to a generic type, and is more often a call.
+    return type?.type === "generic_type" ? w.expression("call", w.visit(type, "call"), 1) : w.typed(type);
+  },
+
+  composite_literal(node, w) {
+    const type = node.child("type");
+    const isNamed = /^(type_identifier|qualified_type|generic_type)$/.test(type?.type ?? "");
+    const value = w.derive("instance", w.visit(type, isNamed ? "call" : "type"));
+    compositeLiteral(node.child("body"), value, isNamed, w);
+    return value;
+  },
+
+  call_expression(node, w) {
+    const [callee, args = []] = [node.child("function"), node.child("arguments")?.children];
+    if (callee?.type === "identifier" && /^(new|make|append)$/.test(callee.text)) {
+      const first = callee.text === "append" ? w.visit(args[0]) : w.typed(args[0]);
+      w.visitAll(args.slice(1));
+      return first;
+    }
+    w.visit(node.child("type_arguments"), "type");
+    const isSpread = args.length === 1 && args[0]?.type === "call_expression";
+    return w.call(
+      () => w.visit(callee, "call"),
+      () => ({ count: w.visitAll(args).length && isSpread ? -1 : args.length }),
+    );
+  },
+};
+
+export const loadExtractor = (): Promise<Extractor> => treeSitterExtractor("go", walkWith(handlers));

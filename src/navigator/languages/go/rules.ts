@@ -1,0 +1,92 @@
+import { posix } from "node:path";
+import { TOP } from "../../facts/facts.ts";
+import type { Evaluator } from "../../link/evaluator.ts";
+import { Library } from "../../link/library.ts";
+import { foreign, type Meaning, moduleValue, NOTHING, orElse, symbolValue } from "../../link/meaning.ts";
+import type { Modules, Rules } from "../../link/rules.ts";
+import type { Project } from "../../store/project.ts";
+import { folderOf, pathIn, type SourceFile } from "../../store/source-file.ts";
+
+/** Imports with no alias are bound under this name, since only the package that they lead to knows theirs. */
+export const IMPORTS = "<imports>";
+
+/** A package goes by its folder. */
+class GoModules implements Modules {
+  readonly #project: Project;
+  /** Longest path first, so that a nested module wins. */
+  readonly #modules: { path: string; folder: string }[];
+  readonly #packageNames = new Map<string, string | undefined>();
+
+  constructor(project: Project) {
+    this.#project = project;
+    const manifests = project.manifests.filter((path) => posix.basename(path) === "go.mod");
+    this.#modules = manifests
+      .map((manifest) => ({
+        path: /^module\s+"?([^\s"]+)/m.exec(project.read(manifest))?.[1] ?? "",
+        folder: folderOf(manifest),
+      }))
+      .sort((a, b) => b.path.length - a.path.length);
+    for (const { language, folder, facts, path } of project.sortedFiles()) {
+      const isLibrary = language.name === "go" && !path.endsWith("_test.go") && facts.summary.namespace !== "main";
+      if (isLibrary) this.#packageNames.set(folder, facts.summary.namespace);
+    }
+  }
+
+  open(path: string): Meaning {
+    const module = this.#modules.find((known) => `${path}/`.startsWith(`${known.path}/`));
+    // With no go.mod, the import path ends with the folder's.
+    const guess = () =>
+      this.#modules.length
+        ? undefined
+        : [...this.#packageNames.keys()].find((folder) => folder && path.endsWith(`/${folder}`));
+    const folder = module ? pathIn(module.folder, path.slice(module.path.length + 1)) : guess();
+    return [folder !== undefined && this.#packageNames.has(folder) ? moduleValue(folder) : foreign(path)];
+  }
+
+  member(folder: string, name: string): Meaning {
+    return this.#declared(folder, this.#packageNames.get(folder), name);
+  }
+
+  outerName(name: string, from: SourceFile, evaluator: Evaluator): Meaning {
+    return orElse(this.#declared(from.folder, from.facts.summary.namespace, name), () =>
+      evaluator
+        .bound(from, TOP, IMPORTS)
+        .filter((value) => value.kind === "module" && this.#packageNames.get(value.name) === name),
+    );
+  }
+
+  #declared(folder: string, packageName: string | undefined, name: string): Meaning {
+    const symbols = this.#project.symbolsNamed(name).filter(({ file, parent, kind }) => {
+      return (
+        !parent &&
+        kind !== "extension" &&
+        file.language.name === "go" &&
+        file.folder === folder &&
+        file.facts.summary.namespace === packageName
+      );
+    });
+    return symbols.length ? symbols.map(symbolValue) : NOTHING;
+  }
+}
+
+export const rules: Rules = {
+  modules: (project) => new GoModules(project),
+  isStructural: true,
+  hasExtensions: true,
+  library: new Library({
+    types: {
+      error: "Error Unwrap",
+      file: "Close Name Read ReadAt Seek Stat Write WriteString",
+      buffer: "Bytes Flush Len Reset String Write WriteByte WriteString",
+      mutex: "Lock RLock RUnlock Unlock",
+      context: "Deadline Done Err Value",
+      time: "Add After Before Equal Format IsZero Sub",
+      test: "Errorf Fatal Fatalf Helper Log Logf Run",
+    },
+    topTypes: "any comparable",
+    elements: "",
+    views: "",
+    opaque: "Clone Sorted Collect Values Keys Load min max",
+    iteratesKeys: true,
+  }),
+};

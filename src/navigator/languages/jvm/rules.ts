@@ -1,0 +1,101 @@
+import { Library } from "../../link/library.ts";
+import { foreign, type Meaning, moduleValue, NOTHING, orElse, symbolValue } from "../../link/meaning.ts";
+import type { Modules, Rules } from "../../link/rules.ts";
+import type { Project } from "../../store/project.ts";
+import type { SourceFile } from "../../store/source-file.ts";
+
+const isJvm = ({ language }: SourceFile): boolean => language.family.name === "jvm";
+
+/** A package goes by its dotted name, wherever its files are. */
+class Packages implements Modules {
+  readonly #project: Project;
+  /** Each declared package, and each prefix of one. */
+  readonly #known = new Set<string>();
+
+  constructor(project: Project) {
+    this.#project = project;
+    for (const { facts } of [...project.files.values()].filter(isJvm)) {
+      const parts = facts.summary.namespace?.split(".") ?? [];
+      for (let length = 1; length <= parts.length; length++) this.#known.add(parts.slice(0, length).join("."));
+    }
+  }
+
+  open(name: string): Meaning {
+    return [moduleValue(name)];
+  }
+
+  member(packageName: string, name: string): Meaning {
+    const inner = packageName ? `${packageName}.${name}` : name;
+    return orElse(this.#declared(packageName, name), () =>
+      this.#known.has(inner) ? [moduleValue(inner)] : this.#isDeclared(packageName) ? NOTHING : [foreign(inner)],
+    );
+  }
+
+  outerName(name: string, from: SourceFile): Meaning {
+    return orElse(this.#declared(from.facts.summary.namespace ?? "", name), () =>
+      this.#known.has(name) ? [moduleValue(name)] : NOTHING,
+    );
+  }
+
+  #isDeclared(packageName: string): boolean {
+    return packageName.includes(".") && this.#known.has(packageName);
+  }
+
+  #declared(packageName: string, name: string): Meaning {
+    const isTopLevel = (kind: string | undefined): boolean => kind === undefined || kind === "extension";
+    return this.#project
+      .symbolsNamed(name)
+      .filter(
+        ({ file, parent, kind }) =>
+          isTopLevel(parent?.kind) &&
+          kind !== "extension" &&
+          isJvm(file) &&
+          (file.facts.summary.namespace ?? "") === packageName,
+      )
+      .map(symbolValue);
+  }
+}
+
+export const rules: Rules = {
+  modules: (project) => new Packages(project),
+  hasOverloads: true,
+  hasImplicitReceiver: true,
+  hasExtensions: true,
+  library: new Library({
+    types: {
+      object: "clone compareTo equals getClass hashCode name ordinal toString",
+      collection: `add addAll clear contains containsKey entrySet forEach get getKey getValue hasNext indexOf isEmpty iterator
+        keySet next put putAll remove set size stream toArray values`,
+      stream: "collect count filter findFirst first flatMap isPresent map of orElse sorted toList",
+      string: "append charAt endsWith format length matches replace split startsWith substring toLowerCase trim",
+      io: "close flush getMessage getName read reset write",
+      function: "accept also apply call let run test",
+    },
+    topTypes: "",
+    elements: `get getOrDefault getValue remove next peek poll pop first last getFirst getLast removeFirst removeLast orElse orElseGet
+      orElseThrow computeIfAbsent firstOrNull lastOrNull single find`,
+    views:
+      "iterator listIterator stream filter sorted distinct limit skip subList findFirst findAny toList reversed entrySet sortedBy",
+    values: "values",
+    opaque: "requireNonNull asList of singletonList unmodifiableList listOf mutableListOf mock spy verify",
+    conversions: {
+      byte: "short int long float double Byte Number",
+      short: "int long float double Short Number",
+      char: "int long float double Character",
+      int: "long float double Integer Number Int",
+      long: "float double Long Number",
+      float: "double Float Number",
+      double: "Double Number",
+      boolean: "Boolean",
+      Integer: "Number int long double Comparable",
+      Long: "Number long double Comparable",
+      Double: "Number double Comparable",
+      Boolean: "boolean",
+      Character: "char int",
+      String: "CharSequence Comparable Serializable",
+      StringBuilder: "CharSequence Appendable",
+      array: "Serializable",
+    },
+    universalType: "Object",
+  }),
+};

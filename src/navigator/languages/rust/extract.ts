@@ -1,0 +1,210 @@
+import { words } from "../../collections.ts";
+import { type ExpressionId, type Role, UNKNOWN } from "../../facts/facts.ts";
+import type { SyntaxNode } from "../../facts/syntax-node.ts";
+import { type Extractor, type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";
+import {
+  callWith,
+  containerType,
+  ignored,
+  literal,
+  memberName,
+  receiver,
+  scoped,
+  transparent,
+  walkWith,
+} from "../declarations.ts";
+import { itemHandlers, relativeModule, visitBody } from "./items.ts";
+import { bindPattern } from "./patterns.ts";
+import { MACROS } from "./rules.ts";
+
+/** Methods are found through these as if they were not there. */
+const POINTERS = words(
+  "Box Rc Arc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard ManuallyDrop Lazy LazyLock",
+);
+const COPYING_METHODS = words("clone to_owned into_owned deref deref_mut");
+const PROJECTING_METHODS = words("borrow borrow_mut");
+
+const name: Handler = (node, w, role) => (node.text === "Self" ? w.derive("typeOf", receiver(w)) : w.name(node, role));
+
+/** The start of a path is a module or a type, and never a variable. */
+function pathPrefix(node: SyntaxNode | undefined, w: Walker): ExpressionId {
+  if (node?.type === "self") return relativeModule(w, "self");
+  return node?.type === "identifier" && node.text !== "Self" ? memberName(w, node, "type") : w.visit(node, "type");
+}
+
+const path: Handler = (node, w, role) =>
+  node.child("path") ? w.member(pathPrefix(node.child("path"), w), node.child("name"), role) : w.visit(node.last, role);
+
+function genericType(node: SyntaxNode, w: Walker, role: Role): ExpressionId {
+  const type = w.visit(node.first, role);
+  const args = w.visitAll(
+    node.child("type_arguments")?.children.filter((child) => child.type !== "lifetime"),
+    "type",
+  );
+  return POINTERS.has(/\w+$/.exec(node.first?.text ?? "")?.[0] ?? "")
+    ? (args[0] ?? UNKNOWN)
+    : w.expression("generic", type, ...args);
+}
+
+function call(node: SyntaxNode, w: Walker): ExpressionId {
+  const [callee, args = []] = [node.child("function"), node.child("arguments")?.children];
+  let [target, first] = [UNKNOWN, UNKNOWN];
+  const result = callWith(
+    w,
+    () => (target = w.visit(callee, "call")),
+    args.filter(({ type }) => type !== "attribute_item"),
+    ([value = UNKNOWN]) => {
+      first = value;
+    },
+  );
+  const expression = w.facts.expressions[target];
+  const written = callee && callee.end - callee.start < 24 ? callee.text : "";
+  if (written === "Some" || written === "Ok")
+    return w.expression("builtin", written === "Ok" ? "Result" : "Option", first);
+  if (/^(\w+)::(new|clone|pin)$/.test(written) && POINTERS.has(written.split(":")[0] ?? "")) return first;
+  if (/^(\w+::)*mem::(replace|take)$/.test(written)) return first;
+  if (expression?.[0] !== "member") return result;
+  const [, subject, member] = expression;
+  if (callee?.type !== "field_expression")
+    return member === "default" || member === "from" ? w.derive("instance", subject) : result;
+  if (PROJECTING_METHODS.has(member)) return w.either([w.derive("element", subject), subject]);
+  return COPYING_METHODS.has(member) ? subject : result;
+}
+
+/** A macro's arguments are only tokens to the grammar. Most are expressions or items, so they are parsed as those. */
+function macro(node: SyntaxNode, w: Walker): ExpressionId {
+  const [called, tokens] = [node.child("macro"), node.last];
+  const last = called?.child("name") ?? called;
+  w.member(w.expression("module", MACROS), last, "call");
+  if (!tokens || !/[A-Za-z]/.test(tokens.text)) return UNKNOWN;
+  const inside = { start: tokens.start + 1, end: tokens.end - 1 };
+  const code = tokens.text.startsWith("{") ? w.reparse(inside, "", "") : w.reparse(inside, "[", "\n];");
+  const [list = UNKNOWN] = w.visitAll(
+    code.children.map((child) => (child.type === "expression_statement" ? (child.first ?? child) : child)),
+  );
+  return last?.text === "vec" ? list : last?.text === "format" ? w.expression("builtin", "String") : UNKNOWN;
+}
+
+const binding: Handler = (node, w) => {
+  const [value, declared] = [w.visit(node.child("value")), w.typed(node.child("type"))];
+  w.visit(node.child("alternative"));
+  bindPattern(node.child("pattern"), declared || value, w);
+};
+
+const assignment: Handler = (node, w) => {
+  w.visit(node.first, "write");
+  w.visit(node.last);
+};
+
+const handlers: Handlers = {
+  ...itemHandlers,
+  identifier: name,
+  type_identifier: name,
+  scoped_identifier: path,
+  scoped_type_identifier: path,
+  generic_type: genericType,
+  generic_type_with_turbofish: genericType,
+  call_expression: call,
+  macro_invocation: macro,
+  let_declaration: binding,
+  let_condition: binding,
+  assignment_expression: assignment,
+  compound_assignment_expr: assignment,
+  while_expression: scoped,
+  attribute_item: ignored,
+  inner_attribute_item: ignored,
+  lifetime: ignored,
+  label: ignored,
+  reference_type: transparent,
+  pointer_type: transparent,
+  dynamic_type: transparent,
+  abstract_type: transparent,
+  bracketed_type: transparent,
+  type_binding: transparent,
+  reference_expression: transparent,
+  unary_expression: transparent,
+  parenthesized_expression: transparent,
+  await_expression: transparent,
+  unsafe_block: transparent,
+  else_clause: transparent,
+  string_literal: literal("str"),
+  raw_string_literal: literal("str"),
+  integer_literal: literal("integer"),
+  boolean_literal: literal("bool"),
+  char_literal: literal("char"),
+  primitive_type: (node, w) => w.expression("builtin", node.text),
+  self: (_, w, role) => (role === "import" ? relativeModule(w, "self") : receiver(w)),
+  super: (_, w) => relativeModule(w, "super"),
+  crate: (_, w) => w.expression("module", "crate"),
+  block: (node, w) => w.within({}, () => visitBody(node, w)),
+  bounded_type: (node, w) => w.visitAll(node.children, "type")[0],
+  qualified_type: (node, w) => w.visitAll(node.children, "type")[0],
+  tuple_type: (node, w) => containerType(w, "tuple", ...w.visitAll(node.children, "type")),
+  array_type: (node, w) => containerType(w, "Vec", w.visitAll(node.children, "type")[0] ?? UNKNOWN),
+  tuple_expression: (node, w) => w.expression("builtin", "tuple", ...w.visitAll(node.children)),
+  array_expression: (node, w) => w.expression("builtin", "Vec", w.visitAll(node.children)[0] ?? UNKNOWN),
+  try_expression: (node, w) => w.derive("element", w.visit(node.first)),
+  type_cast_expression: (node, w) => [w.visit(node.first), w.typed(node.last)][1],
+  if_expression: (node, w) => w.within({}, () => w.visitAll(node.children)[1]),
+
+  generic_function(node, w, role) {
+    w.visit(node.last, "type");
+    return w.visit(node.first, role);
+  },
+
+  field_expression(node, w, role) {
+    const [subject, field] = [w.visit(node.first), node.child("field")];
+    return field?.type === "integer_literal"
+      ? subject && w.expression("member", subject, field.text)
+      : w.member(subject, field, role);
+  },
+
+  index_expression(node, w) {
+    const [container = UNKNOWN] = w.visitAll(node.children);
+    return node.last?.type === "range_expression" ? container : w.derive("element", container);
+  },
+
+  struct_expression(node, w) {
+    const type = w.visit(node.first, "call");
+    for (const entry of node.child("body")?.children ?? []) {
+      if (entry.type !== "base_field_initializer" && entry.type !== "attribute_item")
+        w.member(type, entry.first, "write");
+      w.visit(entry.last);
+    }
+    return type && w.expression("call", type, -1);
+  },
+
+  for_expression: (node, w) =>
+    w.within({}, () => {
+      bindPattern(node.child("pattern"), w.derive("item", w.visit(node.child("value"))), w);
+      w.visit(node.child("body"));
+    }),
+
+  match_expression(node, w) {
+    const subject = w.visit(node.child("value"));
+    const results = (node.child("body")?.ofType("match_arm") ?? []).map((arm) =>
+      w.within({}, () => {
+        bindPattern(arm.child("pattern"), subject, w);
+        return w.visit(arm.child("value"));
+      }),
+    );
+    // All arms have one type, so any that is known will do.
+    return results.find(Boolean);
+  },
+
+  closure_expression: (node, w) =>
+    w.within({}, () => {
+      const parameters = node.child("parameters")?.children ?? [];
+      const given = parameters.length === 1 ? w.derive("item", w.receiverOfCall) : UNKNOWN;
+      for (const parameter of parameters)
+        bindPattern(
+          parameter.child("pattern") ?? parameter,
+          w.typed(parameter.type === "parameter" ? parameter.child("type") : undefined) || given,
+          w,
+        );
+      w.visit(node.child("return_type"), "type");
+      w.visit(node.child("body"));
+    }),
+};
+
+export const loadExtractor = (): Promise<Extractor> => treeSitterExtractor("rust", walkWith(handlers));

@@ -1,0 +1,275 @@
+// Merges a SCIP index into the facts of the files that have not changed since it was made.
+import { readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { decodeText } from "../../platform/files.ts";
+import { append, cached, groupBy } from "../collections.ts";
+import { emptyFacts, oneLine } from "../facts/builder.ts";
+import {
+  type Definition,
+  type Facts,
+  isCallable,
+  isType,
+  type Kind,
+  type PreciseTarget,
+  type Role,
+  type Site,
+  TOP,
+  UNKNOWN,
+} from "../facts/facts.ts";
+import { Lines } from "../facts/lines.ts";
+import { encodeFacts } from "../facts/stored-facts.ts";
+import { languageOf } from "../languages/registry.ts";
+import { extractorFor } from "../store/extraction.ts";
+import { contentKey } from "../store/indexer.ts";
+import type { PreciseFile } from "../store/precise-store.ts";
+import type { Project } from "../store/project.ts";
+import { stampOf } from "../store/stamp.ts";
+import { type Document, ENCODING, type Occurrence, ROLE } from "./protocol.ts";
+import { type Descriptor, descriptorsOf, readDocuments, toUtf16 } from "./reader.ts";
+import { GUESS_CODE, targetsOf } from "./targets.ts";
+
+/** In a file that still matches its index, nearly every definition's range holds its name. */
+const MIN_SHARE_IN_PLACE = 0.8;
+
+export interface ImportRequest {
+  file: string;
+  /** The folder of the project that the index's paths start from. */
+  folder: string;
+  /** Files modified after this may differ from what the indexer saw. */
+  madeAt: number;
+}
+
+interface Placed {
+  occurrence: Occurrence;
+  descriptors: Descriptor[];
+  text: string;
+  line: number;
+  column: number;
+  /** The rest of the line. */
+  after: string;
+}
+
+interface Opened {
+  path: string;
+  content: Buffer;
+  placed: Placed[];
+  document: Document;
+}
+
+const isDefinition = ({ occurrence }: Placed): boolean => (occurrence.roles & ROLE.definition) !== 0;
+
+class Importer {
+  readonly #project: Project;
+  readonly #request: ImportRequest;
+  readonly #descriptors = new Map<string, Descriptor[]>();
+  /** Null for a symbol that the project defines in a way that the navigator does not list, such as a parameter. */
+  readonly #targets = new Map<string, PreciseTarget | null>();
+  readonly #added = new Map<string, { definition: Definition; supers: string[] }[]>();
+  readonly stale: string[] = [];
+
+  constructor(project: Project, request: ImportRequest) {
+    this.#project = project;
+    this.#request = request;
+  }
+
+  open(document: Document): Opened | undefined {
+    const path = posix.join(this.#request.folder, document.path.replaceAll("\\", "/"));
+    const stamp = /^(\.\.)?\//.test(path) ? undefined : stampOf(join(this.#project.root, path));
+    const known = this.#project.files.get(path);
+    if (
+      !stamp ||
+      (languageOf(path) && (!known || known.facts.summary.skipped)) ||
+      /(^|\/)node_modules\/|\/$|^\.$/.test(path)
+    )
+      return undefined;
+    const content = readFileSync(join(this.#project.root, path));
+    const source = decodeText(content);
+    const lines = new Lines(source);
+    const placed = document.occurrences.flatMap(
+      (occurrence) => this.#place(occurrence, lines, document.positionEncoding) ?? [],
+    );
+    const named = placed.filter(
+      (one) =>
+        isDefinition(one) &&
+        /^\w+$/.test(one.descriptors.at(-1)?.name ?? "") &&
+        /[#.(]/.test(one.descriptors.at(-1)?.suffix ?? ""),
+    );
+    const inPlace = named.filter(({ text, descriptors }) => text === descriptors.at(-1)?.name).length;
+    const isFresh = document.text
+      ? document.text === source
+      : stamp[1] <= this.#request.madeAt && inPlace + 1 >= MIN_SHARE_IN_PLACE * named.length;
+    if (isFresh) return { path, content, placed, document };
+    this.stale.push(path);
+    for (const { occurrence } of placed.filter(isDefinition)) this.#targets.set(occurrence.symbol, null);
+    return undefined;
+  }
+
+  /** The first pass: which of the navigator's definitions each symbol is. */
+  noteDefinitions({ path, placed, document }: Opened): void {
+    const hasGrammar = languageOf(path) !== undefined;
+    const own = hasGrammar ? (this.#project.files.get(path)?.symbols() ?? []).map(({ definition }) => definition) : [];
+    const definitions = [...own];
+    const byName = groupBy(
+      own.filter(({ kind }) => kind !== "extension"),
+      ({ name }) => name,
+    );
+    const information = new Map(document.symbols.map((symbol) => [symbol.symbol, symbol]));
+    const matches = placed.filter(isDefinition).map((one) => {
+      const onLine =
+        byName.get(one.text)?.filter(({ line, also }) => line === one.line || also?.includes(one.line)) ?? [];
+      const found = onLine.find(({ column }) => column === one.column) ?? onLine[0];
+      const about = information.get(one.occurrence.symbol);
+      const definition = found ?? definitionFrom(one, about, definitions, hasGrammar);
+      if (definition && !found) {
+        const supers =
+          about?.relationships.filter(({ isImplementation }) => isImplementation).map(({ symbol }) => symbol) ?? [];
+        definitions.push(definition);
+        append(this.#added, path, { definition, supers });
+      }
+      return [one.occurrence.symbol, definition] as const;
+    });
+    const targets = targetsOf(path, definitions);
+    for (const [symbol, definition] of matches)
+      if (!this.#targets.get(symbol)) this.#targets.set(symbol, (definition && targets.get(definition)) ?? null);
+  }
+
+  /** The second pass: the file's facts, with what the index says of each site. */
+  async merge({ path, content, placed, document }: Opened): Promise<PreciseFile> {
+    const language = languageOf(path);
+    const facts = language ? (await extractorFor(language))(decodeText(content), path) : emptyFacts();
+    facts.summary.preciseLanguage = language?.name ?? (document.language.toLowerCase() || posix.extname(path).slice(1));
+    for (const { definition, supers } of this.#added.get(path) ?? []) {
+      const overridden = supers.map((symbol) => this.#targets.get(symbol)).filter((target) => !!target);
+      facts.definitions.push(
+        overridden.length
+          ? { ...definition, overridden, bases: isType(definition.kind) ? [UNKNOWN] : undefined }
+          : definition,
+      );
+    }
+    this.#markSites(
+      facts,
+      placed.filter((one) => !isDefinition(one)),
+      language !== undefined,
+    );
+    return { path, key: contentKey(path, content), facts: encodeFacts(facts) };
+  }
+
+  #markSites(facts: Facts, references: readonly Placed[], hasGrammar: boolean): void {
+    const sites = new Map<string, Site | undefined>(
+      [...facts.sites.values()].flat().map((site) => [`${site.line}:${site.column}`, site]),
+    );
+    for (const one of references) {
+      const { symbol, diagnostics } = one.occurrence;
+      const target = this.#targets.get(symbol);
+      if (target === null || diagnostics.some(({ code }) => code === GUESS_CODE)) continue;
+      const site = cached(sites, `${one.line}:${one.column}`, () => {
+        const isMissed = target && (!hasGrammar || one.text === target.name) && !isDeclaredAt(facts, one);
+        return isMissed ? addSite(facts, target.name, one) : undefined;
+      });
+      if (site) site.precise = [...(site.precise ?? []), ...(target ? [target] : [])];
+    }
+  }
+
+  #place(occurrence: Occurrence, lines: Lines, encoding: number): Placed | undefined {
+    const { range, symbol } = occurrence;
+    const descriptors = cached(this.#descriptors, symbol, () => descriptorsOf(symbol));
+    const [row = 0, start = 0] = range;
+    if (descriptors.length === 0 || (range.length === 4 && range[2] !== row)) return undefined;
+    const line = lines.text(row + 1);
+    // Older indexers do not say what they count in, so the reading that lands on the symbol's name is taken.
+    const encodings = /^[\t -~]*$/.test(line)
+      ? [ENCODING.utf16]
+      : encoding
+        ? [encoding]
+        : [ENCODING.utf16, ENCODING.utf8, ENCODING.utf32];
+    const readings = encodings.map((units) => {
+      const [from, to] = [toUtf16(line, start, units), toUtf16(line, range.at(-1) ?? 0, units)];
+      return {
+        occurrence,
+        descriptors,
+        text: line.slice(from, to),
+        line: row + 1,
+        column: from + 1,
+        after: line.slice(to),
+      };
+    });
+    return readings.find(({ text }) => text === descriptors.at(-1)?.name) ?? readings[0];
+  }
+}
+
+const isDeclaredAt = (facts: Facts, { line, text }: Placed): boolean =>
+  facts.definitions.some(
+    (definition) => definition.name === text && (definition.line === line || definition.also?.includes(line)),
+  );
+
+const innermostAt = (definitions: readonly Definition[], line: number): number =>
+  definitions.findLastIndex(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine);
+
+function addSite(facts: Facts, name: string, { occurrence: { roles }, line, column, after, descriptors }: Placed) {
+  const usual: Role = /^\s*(!|<[^<>()]*>)?\(/.test(after)
+    ? "call"
+    : descriptors.at(-1)?.suffix === "#"
+      ? "type"
+      : "read";
+  const role: Role = roles & (ROLE.import | ROLE.forwardDefinition) ? "import" : roles & ROLE.write ? "write" : usual;
+  const site: Site = { line, column, role, owner: innermostAt(facts.definitions, line), target: UNKNOWN };
+  append(facts.sites, name, site);
+  return site;
+}
+
+function kindFrom(descriptors: readonly Descriptor[]): Kind | undefined {
+  const isMember = descriptors.at(-2)?.suffix === "#";
+  const kinds: Record<string, Kind> = {
+    "#": "class",
+    "(": isMember ? "method" : "function",
+    ".": isMember ? "field" : "variable",
+    "!": "macro",
+  };
+  return kinds[descriptors.at(-1)?.suffix ?? ""];
+}
+
+/** A definition that only the index knows: one made by a macro, or any in a language with no grammar. */
+function definitionFrom(
+  placed: Placed,
+  about: Document["symbols"][number] | undefined,
+  others: readonly Definition[],
+  hasGrammar: boolean,
+): Definition | undefined {
+  const { text, line, column, descriptors, occurrence } = placed;
+  const kind = kindFrom(descriptors);
+  if (!kind || !text || (hasGrammar && (text !== descriptors.at(-1)?.name || !(isCallable(kind) || isType(kind)))))
+    return undefined;
+  const [first = line - 1, , end] = occurrence.enclosingRange;
+  const holder = descriptors.at(-2);
+  const fenced = about?.documentation.find((part) => part.startsWith("```"));
+  return {
+    name: text,
+    kind,
+    line,
+    column,
+    firstLine: first + 1,
+    lastLine: (occurrence.enclosingRange.length === 4 ? (end ?? first) : first) + 1,
+    parent:
+      holder?.suffix === "#" ? others.findLastIndex(({ name, kind }) => name === holder.name && isType(kind)) : TOP,
+    signature: oneLine(about?.signature[0]?.text ?? fenced?.replace(/```\w*/g, "") ?? ""),
+    doc: oneLine(about?.documentation.find((part) => part !== fenced) ?? "") || undefined,
+    exported: true,
+  };
+}
+
+export async function importIndex(
+  project: Project,
+  request: ImportRequest,
+): Promise<{ files: PreciseFile[]; stale: string[] }> {
+  const importer = new Importer(project, request);
+  for (const document of readDocuments(request.file)) {
+    const opened = importer.open(document);
+    if (opened) importer.noteDefinitions(opened);
+  }
+  const files: PreciseFile[] = [];
+  for (const document of readDocuments(request.file)) {
+    const opened = importer.open(document);
+    if (opened) files.push(await importer.merge(opened));
+  }
+  return { files, stale: [...new Set(importer.stale)] };
+}
