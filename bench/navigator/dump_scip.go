@@ -34,8 +34,11 @@ func main() {
 				_, err := scip.ParseSymbol(occurrence.Symbol)
 				check(err)
 			}
-			span, err := scip.NewRange(occurrence.Range)
-			check(err)
+			span, hasRange := occurrence.SourceRange()
+			if !hasRange {
+				log.Fatalf("%s: %s has no range", document.RelativePath, occurrence.Symbol)
+			}
+			check(span.Validate())
 			check(json.NewEncoder(out).Encode(map[string]any{
 				"file":         document.RelativePath,
 				"line":         span.Start.Line + 1,

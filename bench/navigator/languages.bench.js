@@ -1,7 +1,7 @@
 // The tier that needs nothing installed, scored against each language's indexer, or clang, on published projects.
 // Usage: node bench/navigator/languages.bench.js [PROJECT...] [--misses] [--tuning] [--reuse]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
 import { reportRatio } from "../measure.js";
 import {
@@ -32,9 +32,10 @@ function scipIndexer(language, program, args) {
 /** Timed on parsing and checking alone, which is the least that an indexer built on clang must do. */
 function clang(pattern, flags) {
   return async (cwd) => {
-    const files = run("rg", ["--files", "-g", pattern, "-g", "!*windows*", "-g", "!*bench*"], { cwd })
+    const files = run("rg", ["--files", "-g", pattern, "-g", "!*windows*", "-g", "!*bench*", "."], { cwd })
       .trim()
-      .split("\n");
+      .split("\n")
+      .map(normalize);
     const { ms } = await timed("clang", ["-fsyntax-only", "-w", ...flags, ...files], { cwd });
     const headers = `-isystem${run("clang", ["-print-resource-dir"]).trim()}/include`;
     const script = fileURLToPath(new URL("clang_calls.py", import.meta.url));
@@ -59,7 +60,12 @@ const PROJECTS = [
   { name: "go prometheus-client", source: () => goModule("github.com/prometheus/client_golang@v1.20.5"), index: go },
   { name: "rust regex-syntax", isTuning: true, source: () => rustCrate("regex-syntax@0.8.5"), index: rust },
   { name: "rust clap_builder", source: () => rustCrate("clap_builder@4.5.21"), index: rust },
-  { name: "java jsoup", isTuning: true, source: () => mavenSources("org.jsoup:jsoup:1.15.1"), index: java },
+  {
+    name: "java jsoup",
+    isTuning: true,
+    source: () => mavenSources("org.jsoup:jsoup:1.15.1", "com.google.code.findbugs:jsr305:3.0.2"),
+    index: java,
+  },
   {
     name: "java jackson-core",
     source: () => mavenSources("com.fasterxml.jackson.core:jackson-core:2.13.5"),
@@ -144,7 +150,7 @@ for (const { name, source, index } of chosen(
   if (!process.argv.includes("--reuse") || !existsSync(saved)) writeFileSync(saved, JSON.stringify(await index(root)));
   const { indexer, ms, occurrences } = JSON.parse(readFileSync(saved, "utf8"));
   const key = keyFrom(root, occurrences);
-  const lines = run("rg", ["-c", "", "-g", "*.{go,rs,java,c,cc,cpp,h}"], { cwd: root })
+  const lines = run("rg", ["-c", "", "-g", "*.{go,rs,java,c,cc,cpp,h}", "."], { cwd: root })
     .match(/\d+$/gm)
     .reduce((sum, count) => sum + Number(count), 0);
   score(`${name} (${lines} lines)`, root, key);

@@ -11,13 +11,15 @@ function writeProgram(path, text) {
   chmodSync(path, 0o755);
 }
 
-function pom(dependency) {
-  const [group, artifact, version] = dependency.split(":");
-  const coordinates = `<groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version>`;
+function pom(...specs) {
+  const dependencies = specs.map((spec) => {
+    const [group, artifact, version] = spec.split(":");
+    return `<dependency><groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version></dependency>`;
+  });
   return `<project><modelVersion>4.0.0</modelVersion><groupId>bench</groupId><artifactId>bench</artifactId><version>1</version>
     <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding></properties>
-    <dependencies><dependency>${coordinates}</dependency></dependencies></project>`;
+    <dependencies>${dependencies.join("")}</dependencies></project>`;
 }
 
 /** Each gives a PATH on which that indexer is found. */
@@ -84,14 +86,16 @@ export const bundledLibrary = (spec, folder) =>
   corpus(spec, (root) => cpSync(join(unpackCrate(spec), folder), root, { recursive: true }));
 
 /** A library's published sources, in a project that depends on whatever the library does. */
-export const mavenSources = (spec) =>
+export const mavenSources = (spec, ...needs) =>
   corpus(spec, (root) => {
     const [cwd, sources] = [scratch(), join(root, "src/main/java")];
-    run("mvn", ["-Bq", "dependency:copy", `-Dartifact=${spec}:jar:sources`, `-DoutputDirectory=${cwd}`], { cwd });
     mkdirSync(sources, { recursive: true });
+    writeFileSync(join(root, "pom.xml"), pom(spec, ...needs));
+    run("mvn", ["-Bq", "dependency:copy", `-Dartifact=${spec}:jar:sources`, `-DoutputDirectory=${cwd}`], { cwd: root });
+
     run("jar", ["xf", join(cwd, readdirSync(cwd)[0])], { cwd: sources });
     run("find", [sources, "-name", "module-info.java", "-delete"]);
-    writeFileSync(join(root, "pom.xml"), pom(spec));
+
     run("mvn", ["-Bq", "clean", "verify", "clean"], { cwd: root });
   });
 

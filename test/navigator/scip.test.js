@@ -2,7 +2,7 @@ import { chmodSync, utimesSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ENCODING, encodeDocument, encodeMetadata } from "../../src/navigator/scip/protocol.ts";
+import { decodeDocument, ENCODING, encodeDocument, encodeMetadata } from "../../src/navigator/scip/protocol.ts";
 import { descriptorsOf, readDocuments } from "../../src/navigator/scip/reader.ts";
 import { UsageError } from "../../src/platform/errors.ts";
 import { workspace } from "../support/crux.js";
@@ -173,6 +173,12 @@ test("an export, imported again, gives the same answers", async () => {
   expect(new Set(sites.map(({ confidence, basis }) => `${confidence} ${basis}`))).toEqual(
     new Set(["certain scip", "likely tree-sitter", "possible tree-sitter"]),
   );
+});
+
+test("ranges are read in their newer form too", () => {
+  const occurrence = [0x42, 4, 0x10, 2, 0x18, 5, 0x5a, 4, 0x18, 7, 0x20, 1];
+  const { occurrences } = decodeDocument(Uint8Array.of(0x12, occurrence.length, ...occurrence));
+  expect(occurrences).toMatchObject([{ range: [0, 2, 5], enclosingRange: [0, 0, 7, 1] }]);
 });
 
 test("symbols are split into their descriptors", () => {

@@ -1,4 +1,6 @@
+import { type Cursor, withCursor } from "../../syntax/cursor.ts";
 import { type Node, type Parser, withTree } from "../../syntax/parser.ts";
+import { cached } from "../collections.ts";
 import type { Extent } from "./builder.ts";
 
 /** Extractors recurse, so a node deeper than this is moved up to an ancestor, where its names are still seen. */
@@ -76,33 +78,49 @@ export function parseTree(parser: Parser, source: string): SyntaxTree {
  * node crosses that boundary, and extractors ask many.
  */
 function copyTree(top: Node, source: string, shift: number): Pick<SyntaxTree, "root" | "comments"> {
-  const { language } = top.tree;
-  const isNamed: boolean[] = [];
+  const { types, fields } = top.tree.language;
+  const forms = cached(formsByGrammar, types, () => []);
   const root = new SyntaxNode(top.type, undefined, 0, source.length, source);
   const comments = new Map<number, number>();
-  const cursor = top.walk();
-  const path = [{ node: root, depth: 0 }];
+  const path = [root];
+  const depths = [0];
 
-  const copyCurrent = (): (typeof path)[number] | undefined => {
-    const typeId = cursor.nodeTypeId;
-    isNamed[typeId] ??= cursor.nodeIsNamed;
-    if (!isNamed[typeId]) return undefined;
-    const type = language.types[typeId] ?? "ERROR";
-    if (type.endsWith("comment")) return void comments.set(cursor.endIndex, cursor.startIndex);
-    const isTooDeep = (path.at(-1)?.depth ?? 0) >= MAX_DEPTH;
-    const parent = path.at(isTooDeep ? MAX_DEPTH / 2 : -1) ?? { node: root, depth: 0 };
-    const field = isTooDeep ? undefined : (language.fields[cursor.currentFieldId] ?? undefined);
-    const node = new SyntaxNode(type, field, cursor.startIndex + shift, cursor.endIndex + shift, source);
-    if (parent.node.children === NO_CHILDREN) parent.node.children = [node];
-    else parent.node.children.push(node);
-    return type === "identifier" ? undefined : { node, depth: parent.depth + 1 };
+  /** Copies the cursor's node, and says whether the cursor then went down into it. */
+  const copy = (cursor: Cursor): boolean => {
+    const typeId = cursor.typeId();
+    const type = types[typeId] ?? "ERROR";
+    forms[typeId] ??= formOf(type, cursor.isNamed() === 1);
+    const form = forms[typeId];
+    if (form === "comment") comments.set(cursor.end(), cursor.start());
+    if (form === "comment" || form === "token") return false;
+    const isTooDeep = (depths[path.length - 1] ?? 0) >= MAX_DEPTH;
+    const level = isTooDeep ? MAX_DEPTH / 2 : path.length - 1;
+    const parent = path[level] ?? root;
+    const field = isTooDeep ? undefined : (fields[cursor.fieldId()] ?? undefined);
+    const node = new SyntaxNode(type, field, cursor.start() + shift, cursor.end() + shift, source);
+    if (parent.children === NO_CHILDREN) parent.children = [node];
+    else parent.children.push(node);
+    if (form === "leaf" || !cursor.toFirstChild()) return false;
+    depths[path.length] = (depths[level] ?? 0) + 1;
+    path.push(node);
+    return true;
   };
 
-  for (let more = cursor.gotoFirstChild(); more; ) {
-    const entered = copyCurrent();
-    if (entered && cursor.gotoFirstChild()) path.push(entered);
-    else while (more && !cursor.gotoNextSibling()) more = cursor.gotoParent() && path.pop()?.node !== root;
-  }
-  cursor.delete();
+  withCursor(top, (cursor) => {
+    for (let hasMore = cursor.toFirstChild() === 1; hasMore; ) {
+      if (copy(cursor)) continue;
+      while (hasMore && !cursor.toNextSibling()) hasMore = cursor.toParent() === 1 && path.pop() !== root;
+    }
+  });
   return { root, comments };
+}
+
+type Form = "token" | "comment" | "leaf" | "branch";
+const formsByGrammar = new Map<readonly string[], Form[]>();
+
+function formOf(type: string, isNamed: boolean): Form {
+  if (!isNamed) return "token";
+  if (type.endsWith("comment")) return "comment";
+  // Rust's token trees are parsed again as code, so their tokens are of no use.
+  return /^(identifier|integer|string_content|token_tree)$/.test(type) ? "leaf" : "branch";
 }

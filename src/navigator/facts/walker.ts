@@ -105,7 +105,7 @@ export class Walker extends FactsBuilder {
     return this.define(name.text, name.start, node, {
       parent: this.owner,
       signature: details.signature ?? node.textBefore(node.child("body")).replace(/[\s:;={]+$/, ""),
-      doc: this.#commentBefore(node),
+      doc: "doc" in details ? undefined : this.#commentBefore(node),
       ...details,
     });
   }
@@ -129,8 +129,10 @@ export class Walker extends FactsBuilder {
   #commentBefore({ start, source }: SyntaxNode): string | undefined {
     let first = start;
     for (;;) {
-      const gap = /[ \t]*\r?\n?[ \t]*$/.exec(source.slice(Math.max(0, first - 80), first))?.[0] ?? "";
-      const end = first - gap.length;
+      let end = first;
+      while (end > 0 && source.charCodeAt(end - 1) <= 32) end--;
+      const gap = source.slice(end, first);
+      if (gap.indexOf("\n") !== gap.lastIndexOf("\n")) break;
       // Some grammars count the line ending as part of a comment.
       const comment = this.#tree.comments.get(end) ?? this.#tree.comments.get(end + gap.indexOf("\n") + 1);
       if (comment === undefined || source.slice(source.lastIndexOf("\n", comment) + 1, comment).trim()) break;

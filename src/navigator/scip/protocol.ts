@@ -41,12 +41,18 @@ export interface Metadata {
 /** Each field's number and type. A nested schema stands for a list of messages, which for a single one has length 1. */
 type Schema = Record<string, readonly [number, "int" | "ints" | "text" | "texts" | Schema]>;
 
+const SINGLE_LINE: Schema = { line: [1, "int"], start: [2, "int"], end: [3, "int"] };
+const MULTI_LINE: Schema = { startLine: [1, "int"], start: [2, "int"], endLine: [3, "int"], end: [4, "int"] };
 const OCCURRENCE: Schema = {
   range: [1, "ints"],
   symbol: [2, "text"],
   roles: [3, "int"],
   diagnostics: [6, { severity: [1, "int"], code: [2, "text"], message: [3, "text"], source: [4, "text"] }],
   enclosingRange: [7, "ints"],
+  singleLine: [8, SINGLE_LINE],
+  multiLine: [9, MULTI_LINE],
+  singleLineEnclosing: [10, SINGLE_LINE],
+  multiLineEnclosing: [11, MULTI_LINE],
 };
 const SYMBOL: Schema = {
   symbol: [1, "text"],
@@ -111,8 +117,22 @@ function encodeField(number: number, schema: Schema, message: object, writer = n
   return writer.join();
 }
 
-export const decodeDocument = (bytes: Uint8Array): Document =>
-  decode(DOCUMENT, new BinaryReader(bytes), bytes.length) as Document;
+type TypedRanges = Record<
+  "singleLine" | "multiLine" | "singleLineEnclosing" | "multiLineEnclosing",
+  Record<string, number>[]
+>;
+
+export function decodeDocument(bytes: Uint8Array): Document {
+  const document = decode(DOCUMENT, new BinaryReader(bytes), bytes.length) as Document;
+  // Newer indexers write each range as a message, whose fields are in the same order as the older list.
+  for (const occurrence of document.occurrences as (Occurrence & TypedRanges)[]) {
+    const range = occurrence.singleLine[0] ?? occurrence.multiLine[0];
+    const enclosing = occurrence.singleLineEnclosing[0] ?? occurrence.multiLineEnclosing[0];
+    if (range) occurrence.range = Object.values(range);
+    if (enclosing) occurrence.enclosingRange = Object.values(enclosing);
+  }
+  return document;
+}
 
 /** An index is its metadata and its documents, encoded like this and joined. */
 export const encodeMetadata = (metadata: Metadata): Uint8Array =>

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeText } from "../../platform/files.ts";
 import { append, cached, compareText } from "../collections.ts";
+import type { StoredFacts } from "../facts/stored-facts.ts";
 import type { CodeSymbol, SourceFile } from "./source-file.ts";
 import type { Skipped } from "./source-tree.ts";
 
@@ -10,25 +11,49 @@ const SCANS_BEFORE_INDEXING = 24;
 
 const byPath = (a: SourceFile, b: SourceFile): number => compareText(a.path, b.path);
 
+/** The files that have a name in one of their lists. */
 class NameIndex {
-  readonly files = new Map<string, SourceFile[]>();
-  readonly #namesOf: (file: SourceFile) => string[];
+  readonly #all: ReadonlyMap<string, SourceFile>;
+  readonly #namesOf: (facts: StoredFacts) => string[];
+  readonly #has: (facts: StoredFacts, name: string) => boolean;
+  #inverted: Map<string, SourceFile[]> | undefined;
+  #scans = 0;
 
-  constructor(files: Iterable<SourceFile>, namesOf: (file: SourceFile) => string[]) {
+  constructor(
+    all: ReadonlyMap<string, SourceFile>,
+    namesOf: (facts: StoredFacts) => string[],
+    has: (facts: StoredFacts, name: string) => boolean,
+  ) {
+    this.#all = all;
     this.#namesOf = namesOf;
-    for (const file of files) this.add(file);
+    this.#has = has;
   }
 
-  add(file: SourceFile): void {
-    for (const name of this.#namesOf(file)) append(this.files, name, file);
+  names(): Iterable<string> {
+    return this.#invert().keys();
   }
 
-  remove(file: SourceFile): void {
-    for (const name of this.#namesOf(file)) {
-      const rest = this.files.get(name)?.filter((other) => other !== file) ?? [];
-      if (rest.length) this.files.set(name, rest);
-      else this.files.delete(name);
+  filesWith(name: string): SourceFile[] {
+    if (this.#inverted || ++this.#scans > SCANS_BEFORE_INDEXING) return this.#invert().get(name)?.sort(byPath) ?? [];
+    return [...this.#all.values()].filter(({ facts }) => this.#has(facts, name)).sort(byPath);
+  }
+
+  replace(old: SourceFile | undefined, file: SourceFile | undefined): void {
+    const inverted = this.#inverted;
+    if (!inverted) return;
+    for (const name of old ? this.#namesOf(old.facts) : []) {
+      const rest = inverted.get(name)?.filter((other) => other !== old) ?? [];
+      if (rest.length) inverted.set(name, rest);
+      else inverted.delete(name);
     }
+    if (file) for (const name of this.#namesOf(file.facts)) append(inverted, name, file);
+  }
+
+  #invert(): Map<string, SourceFile[]> {
+    if (this.#inverted) return this.#inverted;
+    this.#inverted = new Map();
+    for (const file of this.#all.values()) this.replace(undefined, file);
+    return this.#inverted;
   }
 }
 
@@ -39,9 +64,16 @@ export class Project {
   manifests: readonly string[] = [];
   skipped: readonly Skipped[] = [];
   hasPreciseIndex = false;
-  #defined: NameIndex | undefined;
-  #mentioned: NameIndex | undefined;
-  #scans = 0;
+  readonly #defined = new NameIndex(
+    this.files,
+    (facts) => facts.definedNames(),
+    (facts, name) => facts.definitionsNamed(name).length > 0,
+  );
+  readonly #mentioned = new NameIndex(
+    this.files,
+    (facts) => facts.mentionedNames(),
+    (facts, name) => facts.mentions(name),
+  );
   readonly #symbols = new Map<string, readonly CodeSymbol[]>();
 
   constructor(root: string) {
@@ -50,10 +82,8 @@ export class Project {
 
   replace(path: string, file: SourceFile | undefined): void {
     const old = this.files.get(path);
-    for (const index of [this.#defined, this.#mentioned]) {
-      if (old) index?.remove(old);
-      if (file) index?.add(file);
-    }
+    this.#defined.replace(old, file);
+    this.#mentioned.replace(old, file);
     if (file) this.files.set(path, file);
     else this.files.delete(path);
     if (this.#symbols.size) this.#symbols.clear();
@@ -64,22 +94,15 @@ export class Project {
   }
 
   definedNames(): Iterable<string> {
-    return this.#definitions().files.keys();
+    return this.#defined.names();
   }
 
   symbolsNamed(name: string): readonly CodeSymbol[] {
-    return cached(this.#symbols, name, () => {
-      const files = this.#definitions().files.get(name) ?? [];
-      return files.sort(byPath).flatMap((file) => file.symbolsNamed(name));
-    });
+    return cached(this.#symbols, name, () => this.#defined.filesWith(name).flatMap((file) => file.symbolsNamed(name)));
   }
 
   filesMentioning(name: string): readonly SourceFile[] {
-    if (++this.#scans <= SCANS_BEFORE_INDEXING) {
-      return [...this.files.values()].filter(({ facts }) => facts.mentions(name)).sort(byPath);
-    }
-    this.#mentioned ??= new NameIndex(this.files.values(), ({ facts }) => facts.mentionedNames());
-    return this.#mentioned.files.get(name)?.sort(byPath) ?? [];
+    return this.#mentioned.filesWith(name);
   }
 
   /** A file's text as it is on disk, or nothing if it has just gone. */
@@ -89,10 +112,5 @@ export class Project {
     } catch {
       return "";
     }
-  }
-
-  #definitions(): NameIndex {
-    this.#defined ??= new NameIndex(this.files.values(), ({ facts }) => facts.definedNames());
-    return this.#defined;
   }
 }
