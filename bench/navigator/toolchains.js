@@ -42,7 +42,7 @@ export const INSTALLERS = {
     withPath(
       devTool("scip-java-0.10.3", (folder) => {
         writeFileSync(join(folder, "pom.xml"), pom("com.sourcegraph:scip-java_2.13:0.10.3"));
-        run("mvn", ["-Bq", "dependency:copy-dependencies", "-DoutputDirectory=lib"], { cwd: folder });
+        run("mvn", ["-B", "-q", "dependency:copy-dependencies", "-DoutputDirectory=lib"], { cwd: folder });
         writeProgram(
           join(folder, "scip-java"),
           `exec java -cp '${folder}/lib/*' com.sourcegraph.scip_java.ScipJava "$@"`,
@@ -91,12 +91,14 @@ export const mavenSources = (spec, ...needs) =>
     const [cwd, sources] = [scratch(), join(root, "src/main/java")];
     mkdirSync(sources, { recursive: true });
     writeFileSync(join(root, "pom.xml"), pom(spec, ...needs));
-    run("mvn", ["-Bq", "dependency:copy", `-Dartifact=${spec}:jar:sources`, `-DoutputDirectory=${cwd}`], { cwd: root });
+    run("mvn", ["-B", "-q", "dependency:copy", `-Dartifact=${spec}:jar:sources`, `-DoutputDirectory=${cwd}`], {
+      cwd: root,
+    });
 
     run("jar", ["xf", join(cwd, readdirSync(cwd)[0])], { cwd: sources });
     run("find", [sources, "-name", "module-info.java", "-delete"]);
 
-    run("mvn", ["-Bq", "clean", "verify", "clean"], { cwd: root });
+    run("mvn", ["-B", "-q", "clean", "verify", "clean"], { cwd: root });
   });
 
 /** A Python with clang's own bindings. */

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { messageOf, UsageError } from "../platform/errors.ts";
 import { ifExists } from "../platform/files.ts";
 import { realPath } from "../platform/paths.ts";
-import type { Family } from "./languages/registry.ts";
+import { type Family, languageOf } from "./languages/registry.ts";
 import type { Resolver } from "./link/resolver.ts";
 import { CodeGraph } from "./query/code-graph.ts";
 import { PreciseResolver } from "./scip/resolver.ts";
@@ -100,8 +100,12 @@ export class Navigator {
     const { project } = this.indexer;
     await this.#importLeftoverIndex();
     const changes = await this.indexer.refresh(this.options.onProgress);
-    if (this.#graph && changes.paths.length === 0 && !changes.isLayoutChanged) return this.#graph;
-    for (const resolver of this.#resolvers.values()) resolver.update(changes);
+    if (this.#graph && changes.paths.length === 0 && !changes.areManifestsChanged) return this.#graph;
+    for (const [family, resolver] of this.#resolvers) {
+      const isOwn = (path: string): boolean => languageOf(path)?.family === family;
+      const own = { ...changes, paths: changes.paths.filter(isOwn), listed: changes.listed.filter(isOwn) };
+      if (own.paths.length || own.areManifestsChanged) resolver.update(own);
+    }
     for (const { language } of project.files.values()) {
       if (!this.#resolvers.has(language.family))
         this.#resolvers.set(language.family, new PreciseResolver(project, await language.family.loadResolver(project)));

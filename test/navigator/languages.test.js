@@ -61,6 +61,7 @@ test("Rust", () =>
           use super::*;
           fn check() { assert_eq!(make().unwrap().area(), 1); } // >> make, square
       }`,
+    "geo/tests/plain.rs": "use geo_kit::shapes::make;\nfn check() { make(); } // >> make",
     "app/Cargo.toml": '[package]\nname = "app"',
     "app/src/main.rs": `
       use geo_kit::{build as create, shapes::{self, Plot}, Shape};

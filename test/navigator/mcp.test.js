@@ -126,6 +126,13 @@ test("bad calls are errors that name the cause, and the server carries on", asyn
   );
 });
 
+test("a server started in the home folder asks for a project", async () => {
+  const space = workspace(SHOP);
+  const { call } = await connect(space, ["mcp"], { HOME: space.root });
+  expect(await call("scip_map", { names: ["charge"] })).toMatch(/^error: .*project_root/);
+  expect(await call("scip_map", { names: ["charge"], project_root: space.root })).toContain("callers: checkout");
+});
+
 test("an edit shows in the very next answer, in both languages", async () => {
   const space = workspace({
     ...SHOP,

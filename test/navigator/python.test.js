@@ -37,6 +37,14 @@ test("namespace packages span folders, and two projects keep their own modules",
     "two/other.py": "import json\njson.go()",
   }));
 
+test("every one of many wildcard imports is searched", () => {
+  const modules = Array.from({ length: 30 }, (_, n) => `m${n}`);
+  return expectAnswers({
+    ...Object.fromEntries(modules.map((module) => [`${module}.py`, `def from_${module}(): pass`])),
+    "all.py": `${modules.map((module) => `from ${module} import *`).join("\n")}\nfrom_m0(from_m29()) # >> from_m0, from_m29`,
+  });
+});
+
 test("imports that run in a circle still resolve", () =>
   expectAnswers({
     "a.py": "from b import *\ndef first(): second() # >> second",

@@ -1,5 +1,6 @@
 import { requireSource } from "../../navigator/layout/choice.ts";
 import { indexText, statusOf } from "../../navigator/layout/status.ts";
+import type { Navigator } from "../../navigator/navigator.ts";
 import { exportIndex } from "../../navigator/scip/export.ts";
 import { DEFAULT_TIMEOUT_SECONDS, importFile, runIndexers } from "../../navigator/scip/precise.ts";
 import { UsageError } from "../../platform/errors.ts";
@@ -30,26 +31,28 @@ With --precise it runs each language's SCIP indexer, which runs the project's bu
     "crux index --import index.scip",
     "crux index --export index.scip",
   ],
-  run({ flags, interruption }) {
+  async run({ flags, interruption }) {
     if (!flags.precise && (flags.language ?? flags.timeout) !== undefined)
       throw new UsageError("--language and --timeout apply to indexers. Add --precise.");
-    return withNavigator(async (navigator) => {
+    const notes: string[] = [];
+    const work = async (navigator: Navigator) => {
       const { indexer, options } = navigator;
       if (flags.forget) indexer.precise.clear();
-      for (const file of flags.import) note(await navigator.ask(() => importFile(indexer, file)));
+      for (const file of flags.import) notes.push(await navigator.ask(() => importFile(indexer, file)));
       const run = { language: flags.language, timeoutSeconds: flags.timeout, onProgress: options.onProgress };
       const report = flags.precise
         ? await navigator.ask(() => runIndexers(indexer, { ...run, signal: interruption() }))
         : undefined;
-      if (report) note(report.lines.join("\n"));
-      const status = await navigator.ask((graph) => {
+      notes.push(...(report?.lines ?? []));
+      return navigator.ask((graph) => {
         requireSource(graph);
-        if (flags.export) note(`wrote ${flags.export}: ${count(exportIndex(graph, flags.export), "document")}`);
-        return statusOf(graph);
+        if (flags.export) notes.push(`wrote ${flags.export}: ${count(exportIndex(graph, flags.export), "document")}`);
+        return { status: statusOf(graph), failures: report?.failures };
       });
-      if (flags.json) printJson(status);
-      else print(indexText(status));
-      return report?.failures ? 1 : 0;
-    });
+    };
+    const { status, failures } = await withNavigator(work).finally(() => notes.map((line) => note(line)));
+    if (flags.json) printJson(status);
+    else print(indexText(status));
+    return failures ? 1 : 0;
   },
 });

@@ -98,7 +98,7 @@ export class Evaluator {
     const bindings = file.facts.bindings(name).filter(([holder]) => holder === container);
     if (bindings.length === 0) return NOTHING;
     return this.#bound.get(`${container} ${name} ${file.path}`, () =>
-      across(bindings, ([, id]) => this.denote(file, id)),
+      bindings.flatMap(([, id]) => this.denote(file, id)),
     );
   }
 
@@ -236,10 +236,17 @@ export class Evaluator {
     if (file.facts.bindings(WILDCARD).length === 0) return NOTHING;
     return this.#bound.get(`${container} *${name} ${file.path}`, () =>
       // The last import wins.
-      firstOf(this.settle(this.bound(file, container, WILDCARD)).toReversed(), (module) => {
-        const isHidden = module.kind === "module" && this.modules.exportsByWildcard?.(module.name, name) === false;
-        return isHidden || module.kind === "foreign" || module.kind === "unknown" ? NOTHING : this.member(module, name);
-      }),
+      firstOf(
+        this.bound(file, container, WILDCARD)
+          .flatMap((source) => this.settle([source]))
+          .reverse(),
+        (module) => {
+          const isHidden = module.kind === "module" && this.modules.exportsByWildcard?.(module.name, name) === false;
+          return isHidden || module.kind === "foreign" || module.kind === "unknown"
+            ? NOTHING
+            : this.member(module, name);
+        },
+      ),
     );
   }
 
@@ -268,7 +275,9 @@ export class Evaluator {
   }
 
   #held(container: Value, how: "element" | "item", reach: number): Meaning {
-    if (container.kind === "foreign") return this.rules.library[how](container);
+    // With static types, foreign code that was given nothing of the project's returns nothing of it.
+    if (container.kind === "foreign")
+      return container.isVague && !this.rules.isDynamic ? [container] : this.rules.library[how](container);
     if (container.kind !== "instance") return ANYTHING;
     if (this.rules.indexesPointers && how === "element") return [container];
     // A type that is declared as a list or a map of something.

@@ -26,9 +26,10 @@ export class Linker implements Resolver {
     this.#sites = new SiteResolver(new Evaluator(project, family, rules, this.#modules));
   }
 
-  update({ isLayoutChanged }: Changes): void {
+  update({ listed, areManifestsChanged }: Changes): void {
     // Python's modules follow from paths alone. Other languages also declare theirs in the source.
-    if (isLayoutChanged || !this.#rules.isDynamic) this.#modules = this.#rules.modules(this.#project);
+    if (listed.length || areManifestsChanged || !this.#rules.isDynamic)
+      this.#modules = this.#rules.modules(this.#project);
     this.#sites = new SiteResolver(new Evaluator(this.#project, this.#family, this.#rules, this.#modules));
     this.#resolved.clear();
   }

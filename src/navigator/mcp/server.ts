@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
 import { finished } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
@@ -10,7 +11,7 @@ import { cruxVersion } from "../../platform/installation.ts";
 import { note } from "../../platform/terminal.ts";
 import { Navigator } from "../navigator.ts";
 import { FURTHER_TOOLS, SLIM_TOOLS, type Tool, type ToolName } from "./tools.ts";
-import { ALREADY_EXPANDED, DESCRIPTIONS, expanded, ROUTING_NOTE, unknownTool } from "./wording.ts";
+import { ALREADY_EXPANDED, DESCRIPTIONS, expanded, NEEDS_ROOT, ROUTING_NOTE, unknownTool } from "./wording.ts";
 
 const MAX_OPEN_PROJECTS = 4;
 const PROGRESS_INTERVAL_MS = 500;
@@ -32,8 +33,10 @@ function listing(name: string, tool?: Tool) {
 class OpenProjects {
   readonly #navigators = new Map<string, Navigator>();
 
-  open(given = "."): Navigator {
-    const root = resolve(given);
+  open(given: string | undefined): Navigator {
+    const root = resolve(given ?? ".");
+    // Some clients start their servers in the home folder, or at the top of the disk.
+    if (given === undefined && (root === homedir() || root === dirname(root))) throw new UsageError(NEEDS_ROOT);
     const navigator = this.#navigators.get(root) ?? new Navigator(root, { onWarning: note });
     this.#navigators.delete(root);
     this.#navigators.set(root, navigator);

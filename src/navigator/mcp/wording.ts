@@ -27,3 +27,4 @@ export const unknownTool = (name: string, canExpand: boolean): string =>
   `unknown tool: ${name}.${canExpand ? " Call scip_expand first." : ""}`;
 export const badArguments = (tool: string, problem: string, required: readonly string[]): string =>
   `invalid arguments for ${tool}: ${problem}. Required: ${required.join(", ") || "nothing"}.`;
+export const NEEDS_ROOT = "the server was not started in a project. Pass project_root, the absolute path of one.";

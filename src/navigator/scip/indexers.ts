@@ -60,8 +60,8 @@ export const INDEXERS: readonly ScipIndexer[] = [
     languages: ["dart"],
     markers: /^pubspec\.yaml$/,
     coversNested: false,
-    program: "scip_dart",
-    args: (output) => ["./", "--output", output],
+    program: "dart",
+    args: (output) => ["pub", "global", "run", "scip_dart", "./", "--output", output],
     install: "dart pub global activate scip_dart",
   },
   {

@@ -76,7 +76,9 @@ async function runIndexer(indexer: Indexer, tool: ScipIndexer, folder: string, r
       .trimEnd();
     if (stoppedBy === "timeout")
       throw new CruxError(`stopped after ${duration(timeoutMs)}; allow longer with --timeout${cause}`);
-    if (/Unknown binary/.test(stderr)) throw new CruxError(`not installed. To install it: ${tool.install}`);
+    // rustup and dart are there even when the indexer that they would launch is not.
+    if (/Unknown binary|No active package/.test(stderr))
+      throw new CruxError(`not installed. To install it: ${tool.install}`);
     if (code !== 0) throw new CruxError(`failed with ${signal ?? `exit code ${code}`}${cause}`);
     if (!stampOf(file)?.[0]) throw new CruxError(`wrote no index${cause}`);
     return await adopt(indexer, `${tool.name} ${folder}`, { file, folder, madeAt });

@@ -19,8 +19,9 @@ const BYTES_PER_ROUND = 64 * 1024 * 1024;
 export interface Changes {
   /** Files that were added, edited or removed. */
   paths: string[];
-  /** Whether the list of files or a manifest changed, and with it possibly the meaning of any import. */
-  isLayoutChanged: boolean;
+  /** Those that were added or removed, which may change the meaning of any import. */
+  listed: string[];
+  areManifestsChanged: boolean;
 }
 
 export type ProgressListener = (status: string) => void;
@@ -45,7 +46,7 @@ export class Indexer {
   #manifestStamps = "";
   #isDirty = false;
   /** Kept until a refresh completes, so that one that fails midway loses nothing. */
-  #changes: Changes = { paths: [], isLayoutChanged: false };
+  #changes: Changes = { paths: [], listed: [], areManifestsChanged: false };
 
   constructor(root: string) {
     this.project = new Project(root);
@@ -83,9 +84,9 @@ export class Indexer {
 
     const stamps = manifests.map((path) => `${path} ${stampOf(`${project.root}/${path}`)}`).join("\n");
     const changes = this.#changes;
-    changes.isLayoutChanged ||= stamps !== this.#manifestStamps;
+    changes.areManifestsChanged = stamps !== this.#manifestStamps;
     this.#manifestStamps = stamps;
-    this.#changes = { paths: [], isLayoutChanged: false };
+    this.#changes = { paths: [], listed: [], areManifestsChanged: false };
     Object.assign(project, { manifests, skipped, hasPreciseIndex: this.precise.paths.length > 0 });
     return changes;
   }
@@ -138,7 +139,7 @@ export class Indexer {
 
   #replace(path: string, file: SourceFile | undefined): void {
     this.#changes.paths.push(path);
-    this.#changes.isLayoutChanged ||= !file || !this.project.files.has(path);
+    if (!file || !this.project.files.has(path)) this.#changes.listed.push(path);
     this.project.replace(path, file);
   }
 

@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../../platform/errors.ts";
+import { messageOf, UsageError } from "../../platform/errors.ts";
+import { grouped } from "../../platform/format.ts";
 import { compareText } from "../collections.ts";
 import { languageOf } from "../languages/registry.ts";
 import {
@@ -13,6 +14,8 @@ import {
 } from "./ignore-rules.ts";
 import { isHousekeeping, isMinifiedName, reasonToSkipFolder, reasonToSkipFolderHolding } from "./skipping.ts";
 import { type Stamp, sameStamp, settled, stampOf } from "./stamp.ts";
+
+const MAX_ENTRIES = 300_000;
 
 /** Files that say how a project is laid out, and so change what its imports mean. */
 const MANIFEST =
@@ -53,7 +56,13 @@ export class SourceTree {
 
   list(): Listing {
     const listing: Listing = { sources: [], manifests: [], skipped: [] };
+    let folderCount = 0;
     const visit = (path: string, known: Folder | undefined, inherited: IgnoreRules | undefined): Folder => {
+      if (++folderCount + listing.sources.length > MAX_ENTRIES) {
+        throw new UsageError(
+          `${this.#root} holds over ${grouped(MAX_ENTRIES)} folders and source files. Give one project's root, or leave some out in .cruxignore.`,
+        );
+      }
       const folder = this.#current(path, known, inherited);
       for (const source of folder.sources) listing.sources.push(source);
       for (const manifest of folder.manifests) listing.manifests.push(manifest);

@@ -27,8 +27,10 @@ class GoModules implements Modules {
       }))
       .sort((a, b) => b.path.length - a.path.length);
     for (const { language, folder, facts, path } of project.sortedFiles()) {
-      const isLibrary = language.name === "go" && !path.endsWith("_test.go") && facts.summary.namespace !== "main";
-      if (isLibrary) this.#packageNames.set(folder, facts.summary.namespace);
+      // A library's folder may also hold a generator in package main, which its build leaves out.
+      const isHidden = facts.summary.namespace === "main" && this.#packageNames.has(folder);
+      if (language.name === "go" && !path.endsWith("_test.go") && !isHidden)
+        this.#packageNames.set(folder, facts.summary.namespace);
     }
   }
 

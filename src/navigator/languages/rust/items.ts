@@ -158,7 +158,7 @@ function importPath(node: SyntaxNode | undefined, prefix: ExpressionId | undefin
 }
 
 function use(node: SyntaxNode, prefix: ExpressionId | undefined, lastWord: string, w: Walker): void {
-  const path = node.child("path") ?? (node.type === "use_wildcard" ? node.first : node);
+  const path = /^(use_wildcard|use_as_clause|scoped_use_list)$/.test(node.type) ? node.first : node;
   const word = /(\w+)$/.exec(path?.text ?? "")?.[1] ?? "";
   if (node.type === "use_list") for (const child of node.children) use(child, prefix, lastWord, w);
   else if (node.type === "scoped_use_list" && node.last)

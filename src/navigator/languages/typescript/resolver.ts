@@ -44,8 +44,8 @@ export class CompilerResolver implements Resolver {
     this.#family = family;
   }
 
-  update({ paths, isLayoutChanged }: Changes): void {
-    if (isLayoutChanged) this.close();
+  update({ paths, listed, areManifestsChanged }: Changes): void {
+    if (listed.length || areManifestsChanged) this.close();
     else this.#programs?.noteEdits(paths);
     this.#bridge = undefined;
     this.#resolved.clear();
