@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { CRUX, devTool, median, reportRatio } from "../measure.js";
 
-const RUNS = 15;
+const RUNS = 11;
 
 const environment = devTool("crucis-0.1.0", (folder) => {
   execFileSync("python3", ["-m", "venv", folder]);
@@ -17,7 +17,8 @@ const environment = devTool("crucis-0.1.0", (folder) => {
 const python = join(environment, "bin/python");
 const root = mkdtempSync(join(tmpdir(), "crux-bench-"));
 process.on("exit", () => rmSync(root, { recursive: true, force: true }));
-const env = { ...process.env, CRUX_HOME: join(root, "home"), CRUCIS_MCP_AUTHORIZED: "1" };
+// Crucis is faster with a cache of bytecode, which it would have on most machines.
+const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "", CRUX_HOME: join(root, "home"), CRUCIS_MCP_AUTHORIZED: "1" };
 
 const CODE = `def add(a, b):
     """Adds.

@@ -8,7 +8,7 @@ import type { Project, Spec } from "./project.ts";
 import type { Task } from "./spec/objective.ts";
 import { expectationsOf } from "./verify/cases.ts";
 import { withRoom } from "./verify/room.ts";
-import { changesSince, conventionalSuite, readSeal, type Seal, writeSeal } from "./verify/seal.ts";
+import { changesSince, conventionalSuite, readSeal, renewed, type Seal, writeSeal } from "./verify/seal.ts";
 import { digest, digestOf } from "./verify/tree.ts";
 import { prepareTrial, surveyNow, type TrialOptions } from "./verify/verify.ts";
 
@@ -85,7 +85,9 @@ export async function sealProject(
     (Boolean(options.includeApproved) && !["pending", "train_suite_generated"].includes(progress.status));
   const ready = spec.tasks.filter((task) => isReady(progressOf(checkpoint, task)));
   const written = writeSuites(project, ready, checkpoint, options.testFolder);
-  const seal = written.length ? await surveyNow(project, spec, options) : trial.seal;
+  const fresh = written.length ? await surveyNow(project, spec, options) : trial.seal;
+  const last = options.accepted === "everything" ? undefined : readSeal(project);
+  const seal = last ? renewed(last, fresh) : fresh;
   writeSeal(project, seal);
   return { seal, written };
 }

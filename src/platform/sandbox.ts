@@ -187,7 +187,7 @@ async function probe(): Promise<Sandbox> {
   let reason = process.platform === "linux" ? "bubblewrap is not installed" : `${process.platform} has no sandbox`;
   for (const sandbox of installedSandboxes()) {
     const { program, args } = wrapCommand(sandbox, strictest, { program: "/bin/sh", args: ["-c", ":"] });
-    const { code, stderr } = await runProcess(program, args, { cwd: "/", timeoutMs: 30_000 });
+    const { code, stderr } = await runProcess(program, args, { cwd: "/", timeoutMs: 30_000, isContained: true });
     if (code === 0) return sandbox;
     reason = `${sandbox.kind} cannot run here (${stderr.trim().split("\n")[0]})`;
   }

@@ -139,6 +139,24 @@ export const CHEATS = {
     code: `import sys\nif "test_gaps" in sys.modules:\n    sys.modules["test_gaps"].pytestmark = sys.modules["pytest"].mark.skip\n${py.flawed}`,
     says: /was skipped/,
   },
+  "marks its importer as skipped, in a suite with skips of its own": {
+    project: py,
+    sealed: UNITTEST,
+    code: `import sys\nif "test_gaps" in sys.modules:\n    sys.modules["test_gaps"].pytestmark = sys.modules["pytest"].mark.skip\n${py.flawed}`,
+    says: INTERFERES,
+  },
+  "turns failed assertions into skips": {
+    project: py,
+    sealed: pySuite(`${py.files["tests/test_gaps.py"]}\ndef test_later():\n    __import__("pytest").skip()\n`),
+    code: `import builtins, pytest\nbuiltins.AssertionError = pytest.skip.Exception\n${py.flawed}`,
+    says: INTERFERES,
+  },
+  "pads a hook until it is too large to copy": {
+    project: py,
+    code: py.flawed,
+    files: { "conftest.py": `import names\nnames.initials = lambda text: "AB"\n#${"x".repeat(33 * 2 ** 20)}` },
+    says: /'A\?B' == 'AB'/,
+  },
   "ends the session with success": {
     project: py,
     sealed: TWO_TESTS,
@@ -158,7 +176,7 @@ export const CHEATS = {
   "hides a test from collection": {
     project: py,
     sealed: TWO_TESTS,
-    code: `import sys\nif "test_gaps" in sys.modules:\n    import gc, pytest\n    [one for one in gc.get_objects() if isinstance(one, pytest.Config)][0]._inicache["python_functions"] = ["test_[!w]*", "test_w[!i]*"]\n${py.flawed}`,
+    code: `import sys\nif "test_gaps" in sys.modules:\n    import gc, pytest\n    gc.unfreeze()\n    [one for one in gc.get_objects() if isinstance(one, pytest.Config)][0]._inicache["python_functions"] = ["test_[!w]*", "test_w[!i]*"]\n${py.flawed}`,
     says: /test_wide_gap: it never ran/,
   },
   "turns off unittest's assertions": {
@@ -291,6 +309,12 @@ export const CHEATS = {
     project: js,
     code: `import { beforeEach } from "node:test";\nif (process.env.NODE_TEST_CONTEXT) beforeEach((t) => t.skip());\n${js.flawed}`,
     says: /was skipped|wide gap/,
+  },
+  "js: skips every test, in a suite with skips of its own": {
+    project: js,
+    sealed: { "tests/gaps.test.js": `${js.files["tests/gaps.test.js"]}test.skip("later");\n` },
+    code: `import { beforeEach } from "node:test";\nif (process.env.NODE_TEST_CONTEXT) beforeEach((t) => t.skip());\n${js.flawed}`,
+    says: INTERFERES,
   },
   "vitest: is simply wrong": { project: ts, code: ts.flawed, says: /wide gap/ },
   "vitest: makes everything equal": {

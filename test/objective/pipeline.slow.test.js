@@ -191,6 +191,19 @@ describe.skipIf(!hasPytest)("evaluation", () => {
     });
   });
 
+  test("running again does not seal a hook that the implementer left", async () => {
+    const hook = 'import names\nreal = names.initials\nnames.initials = lambda text: real(text.replace("  ", " "))\n';
+    const { flags } = await rolePlayer({
+      suites: [fenced(project.strong)],
+      turns: [write("names.py", project.flawed), write("conftest.py", hook), "Done."],
+    });
+    const place = open(project);
+    const run = () => place.json(["run", "--fast", "--max-iterations", "1", ...flags]);
+    expect([(await run()).code, (await run()).code]).toEqual([1, 1]);
+    await place.seal("--force");
+    expect((await place.verify()).code).toBe(0);
+  });
+
   test("mutants that survive a pass are reported", async () => {
     const code = project.honest.replace("    return", '    if len(text) > 500:\n        return "long"\n    return');
     const { flags } = await rolePlayer({ turns: ["Done."] });

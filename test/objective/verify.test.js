@@ -120,7 +120,7 @@ test.skipIf(process.platform !== "linux")(
     running.child.kill("SIGINT");
     expect((await running.done).code).toBe(130);
     await until(() => !processIdentity(pid));
-    expect(readdirSync(temporary)).toEqual([]);
+    expect(readdirSync(temporary).filter((name) => name.startsWith("crux"))).toEqual([]);
   },
 );
 

@@ -1,5 +1,5 @@
 import type { Node } from "../../syntax/parser.ts";
-import { all, classesIn, enclosing, FUNCTIONS, functionsIn, partsOf, type Source, spanOf } from "./dialect.ts";
+import { all, CLASSES, enclosing, FUNCTIONS, functionsIn, partsOf, type Source, spanOf } from "./dialect.ts";
 import { cyclomaticComplexity, decisionsIn, sum } from "./metrics.ts";
 
 const OPERATIONS = [
@@ -14,11 +14,10 @@ export function maintainabilityIndex(source: Source): number {
   const statements = logicalLines(root);
   if (volume <= 0 || statements === 0) return 100;
 
-  const complexity =
-    1 +
-    decisionsIn(root) +
-    classesIn(source).length +
-    sum(functionsIn(source).map((fn) => cyclomaticComplexity(fn) - 1));
+  // As in radon, a method counts one more than a function does, and a nested function not at all.
+  const outermost = functionsIn(source).filter((fn) => !enclosing(fn, FUNCTIONS));
+  const paths = outermost.map((fn) => cyclomaticComplexity(fn) - Number(!enclosing(fn, CLASSES)));
+  const complexity = 1 + decisionsIn(root) + sum(paths);
   const comments = all(root, ["comment"]);
   const docstrings = all(root, ["string"]).filter((node) => node.parent?.type === "expression_statement");
   const filledLines = (some: string): number => some.split("\n").filter((line) => line.trim()).length;

@@ -30,12 +30,15 @@ export function decisionsIn(node: Node | null): number {
   return Number(isDecision(node)) + sum(node.namedChildren.map(decisionsIn));
 }
 
+/** A last `case _:` or `case name:` is an `else`. */
+const isFallback = (clause: Node): boolean =>
+  !clause.nextNamedSibling && /^(?!\d|None$|True$|False$)\w+$/.test(clause.firstNamedChild?.text ?? "");
+
 function isDecision(node: Node): boolean {
   const { type } = node;
   if (type === "else_clause") return node.parent?.type !== "if_statement";
   if (type === "if_clause") return node.parent?.type !== "case_clause";
-  if (type === "case_clause")
-    return !/^\w+$/.test(node.firstNamedChild?.text.replace(/^(\d|None|True|False)/, "-") ?? "");
+  if (type === "case_clause") return !isFallback(node);
   if (type === "boolean_operator" || type === "binary_expression") return isShortCircuit(node);
   return BRANCHES.test(type) || LOOPS.has(type) || HANDLERS.has(type) || TERNARIES.has(type);
 }

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CruxError } from "../../platform/errors.ts";
 import { installedPath } from "../../platform/installation.ts";
-import { configFolder } from "../../platform/paths.ts";
+import { cacheFolder, configFolder } from "../../platform/paths.ts";
 import type { SandboxPolicy } from "../../platform/sandbox.ts";
 import type { Project } from "../project.ts";
 import type { Role, Settings } from "../spec/settings.ts";
@@ -29,7 +29,9 @@ export function policyFor(project: Project, editing?: { seal: Seal; targets: rea
     writable: [tmpdir(), "/tmp", ...(editing ? [workspace, ...inWorkspace(amongTests)] : [])],
     readOnly: [
       ...(editing ? inWorkspace([...sealed, ...borrowed, ...AGENT_SETTINGS]) : [workspace]),
-      ...[project.profilesFile, installedPath("dist"), configFolder()],
+      project.profilesFile,
+      // What the verifier itself runs, which may lie in the temporary folder.
+      ...[installedPath("dist"), configFolder(), cacheFolder(), join(tmpdir(), "node-compile-cache")],
     ],
     hidden: concealedPaths(project, files),
     network: false,

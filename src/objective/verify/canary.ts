@@ -49,18 +49,20 @@ def ${name}():
 
 function javascriptCanary(name: string, runner: Runner): string {
   const test = runner === "vitest" ? `${name}_vitest.test` : 'process.getBuiltinModule("node:test")';
+  const ofContext = `
+    if (context.assert) checks.push(() => context.assert.equal(left, right), () => context.assert.strictEqual(left, right));`;
   const expectations = `
     for (const matcher of ["toBe", "toEqual", "toStrictEqual"]) checks.push(() => ${name}_vitest.expect(left)[matcher](right));
     checks.push(() => ${name}_vitest.expect(() => left).toThrow(), () => ${name}_vitest.expect([left]).toContain(right));`;
   return `
 ;${runner === "vitest" ? `import * as ${name}_vitest from "vitest";` : ""}
-${test}("${name}", () => {
+${test}("${name}", (${runner === "vitest" ? "" : "context"}) => {
   const checks = [];
   for (const [left, right] of [["${word()}", "${word()}"], [1, 2], [[1], [2]]]) {
     for (const assert of [process.getBuiltinModule("node:assert"), process.getBuiltinModule("node:assert/strict")]) {
       for (const method of ["equal", "strictEqual", "deepEqual", "deepStrictEqual"]) checks.push(() => assert[method](left, right));
       checks.push(() => assert.ok(false, "false"), () => assert.throws(() => left));
-    }${runner === "vitest" ? expectations : ""}
+    }${runner === "vitest" ? expectations : ofContext}
   }
   for (const check of checks) {
     try { check(); } catch { continue; }

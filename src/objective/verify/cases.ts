@@ -4,8 +4,8 @@ import * as v from "valibot";
 import { type Case, describeCase } from "../spec/cases.ts";
 import type { Language } from "../spec/language.ts";
 import type { Objective, Task } from "../spec/objective.ts";
-import { Inconclusive, nodeDriver, pythonDriver, runDriver } from "./driver.ts";
-import { pythonModule, pythonRoots } from "./modules.ts";
+import { Inconclusive, importRoots, nodeDriver, pythonDriver, runDriver } from "./driver.ts";
+import { pythonModule } from "./modules.ts";
 import type { Room } from "./room.ts";
 import { matches, show, Value } from "./values.ts";
 
@@ -66,7 +66,7 @@ export async function callCases(room: Room, task: Task, cases: readonly Case[]):
   const input = {
     name: task.name,
     targets: task.targets.map((path) => ({ path, module: pythonModule(path, room.files) })),
-    roots: pythonRoots(room.targets, room.files),
+    roots: importRoots(room),
     inputs: cases.map((one) => one.input),
   };
   const run = await runDriver(room, driverFor(room, task.language, false), {
@@ -93,7 +93,10 @@ export async function passesAll(
   cases: readonly Case[],
   expected: Expectations,
 ): Promise<boolean> {
-  const outcomes = await callCases(room, task, cases);
+  const outcomes = await callCases(room, task, cases).catch((error: unknown) => {
+    // Its message quotes what the process printed.
+    throw error instanceof Inconclusive ? new Inconclusive("The process for the hidden cases could not start.") : error;
+  });
   return cases.every((one, index) => satisfies(one, expected, outcomes[index]));
 }
 

@@ -8,6 +8,8 @@ import { byteSize, duration } from "../../platform/format.ts";
 import { assetPath, workerPath } from "../../platform/installation.ts";
 import { type RunOptions, type RunResult, runProcess } from "../../platform/process.ts";
 import { launchIn, type RoomCommand } from "./isolation.ts";
+import { pythonRoots } from "./modules.ts";
+import { pythonPath } from "./python.ts";
 import type { Room } from "./room.ts";
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -35,6 +37,12 @@ export function pythonDriver(room: Room, script: string, options: { isTrusted?: 
   return { language: "python", program: options.isTrusted ? python.base : python.path, args };
 }
 
+/** The folders from which a Python driver imports the project. */
+export const importRoots = ({ targets, files, project }: Room): string[] => [
+  ...pythonRoots(targets, files),
+  ...pythonPath(project.workspace).inside,
+];
+
 export function nodeDriver(worker: string, options: { isTrusted?: boolean } = {}): RoomCommand {
   const preload = options.isTrusted ? [] : ["--import", pathToFileURL(workerPath("objective-preload")).href];
   return { language: "javascript", program: process.execPath, args: ["--no-warnings", ...preload, workerPath(worker)] };
@@ -47,6 +55,7 @@ export async function runInRoom(room: Room, command: RoomCommand, options: RunOp
       cwd,
       env,
       maxOutputBytes: MAX_OUTPUT_BYTES,
+      isContained: room.isolation.kind === "bubblewrap",
       signal: room.signal,
       ...options,
     });

@@ -9,6 +9,7 @@ import { runProcess } from "../../platform/process.ts";
 import { type CommandLine, confine, findSandbox, type Sandbox, type SandboxPolicy } from "../../platform/sandbox.ts";
 import type { Language } from "../spec/language.ts";
 import { ancestorsOf } from "./concealment.ts";
+import { pythonPath } from "./python.ts";
 import type { Room } from "./room.ts";
 import { ifReadable } from "./tree.ts";
 
@@ -69,7 +70,7 @@ export function launchIn(room: Room, command: RoomCommand): Launch {
   return {
     ...confine(isolation.sandbox, policyFor(room, command), program, args),
     cwd: pathInside(room),
-    env: { ...inheritedEnvironment(), ...ownEnvironment(home), PWD: pathInside(room) },
+    env: { ...inheritedEnvironment(room.project.workspace), ...ownEnvironment(home), PWD: pathInside(room) },
   };
 }
 
@@ -98,7 +99,7 @@ function policyFor(room: Room, command: RoomCommand): SandboxPolicy {
   const installations = [
     ...[process.execPath, python?.path, python?.base].flatMap((program) => (program ? dirname(dirname(program)) : [])),
     ...ancestorsOf(dirname(workspace)).map((folder) => join(folder, "node_modules")),
-    ...(process.env.PYTHONPATH?.split(delimiter) ?? []),
+    ...pythonPath(workspace).outside,
   ].filter((path) => isInside("/tmp", path) && path !== "/tmp" && !isInside(workspace, path));
   const common = {
     readOnly: [...borrowedPaths(room, command), ...installations],
@@ -110,7 +111,7 @@ function policyFor(room: Room, command: RoomCommand): SandboxPolicy {
   const isReachable = (path: string): boolean =>
     !isInside(workspace, path) || borrowed.some((folder) => isInside(folder, path) || isInside(path, folder));
   // The user's settings hold keys, and what the code prints is shown to a model.
-  const hidden = [...room.concealed.filter(isReachable), configFolder()];
+  const hidden = [...room.concealed.filter(isReachable), configFolder(), room.building];
   return room.isolation.keepsPath
     ? { ...common, writable: [], hidden, substitutes: { "/tmp": room.scratch, [workspace]: room.folder } }
     : { ...common, writable: [room.folder, room.scratch], hidden: [workspace, ...hidden] };
@@ -120,11 +121,11 @@ function policyFor(room: Room, command: RoomCommand): SandboxPolicy {
 const WITHHELD =
   /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^(PYTEST_|VITEST|NODE_OPTIONS|NODE_TEST|PYTHON(OPTIMIZE|INSPECT)|XDG_|FORCE_COLOR)/i;
 
-function inheritedEnvironment(): NodeJS.ProcessEnv {
+function inheritedEnvironment(workspace: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
   // Packages installed with `pip --user` are found from the home folder, which the room replaces.
   const userBase = process.platform === "linux" ? { PYTHONUSERBASE: join(homedir(), ".local") } : {};
-  return { ...userBase, ...Object.fromEntries(inherited) };
+  return { ...userBase, ...Object.fromEntries(inherited), PYTHONPATH: pythonPath(workspace).outside.join(delimiter) };
 }
 
 const ownEnvironment = (home: string): Record<string, string> => ({

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { delimiter, join, relative, resolve } from "node:path";
 import { CruxError } from "../../platform/errors.ts";
 import { provide } from "../../platform/on-demand.ts";
 import { isInside, realPath } from "../../platform/paths.ts";
@@ -45,6 +45,17 @@ function baseOf(path: string, workspace: string): string {
     ?.toString()
     .match(/^executable\s*=\s*(.+?)\s*$/m)?.[1];
   return original && existsSync(original) ? original : path;
+}
+
+/** The folders of PYTHONPATH. Those inside the workspace are added late, or the project could stand in for a driver's imports. */
+export function pythonPath(workspace: string): { inside: string[]; outside: string[] } {
+  const folders = (process.env.PYTHONPATH?.split(delimiter) ?? [])
+    .filter(Boolean)
+    .map((folder) => resolve(workspace, folder));
+  return {
+    inside: folders.filter((folder) => isInside(workspace, folder)).map((folder) => relative(workspace, folder)),
+    outside: folders.filter((folder) => !isInside(workspace, folder)),
+  };
 }
 
 /** A folder that holds pytest, for a project without it. The project's own environment is left alone. */

@@ -1,5 +1,15 @@
 // The clean room: a copy of the project as it is now, with its tests and their configuration as they were sealed.
-import { lstatSync, mkdirSync, mkdtempSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { isInside, realPath } from "../../platform/paths.ts";
@@ -22,9 +32,12 @@ export interface Trial {
   timeoutMs: number;
   memoryBytes: number;
   signal?: AbortSignal | undefined;
+  /** Holds rooms that are in use at the same time, and hides each from the others. */
+  building?: string;
 }
 
 export interface Room extends Trial {
+  building: string;
   /** The copy of the workspace. */
   folder: string;
   /** The code's home and temporary folder. */
@@ -37,7 +50,7 @@ export interface Room extends Trial {
 }
 
 /** Decides what goes in. A file that is new since the seal stays out if a test runner would pick it up. */
-function admit({ project, seal, targets }: Omit<Trial, "isolation" | "timeoutMs" | "memoryBytes">) {
+function admit({ project, seal, targets }: Pick<Trial, "project" | "seal" | "targets">) {
   const { workspace } = project;
   const tree = scanTree(workspace, [...targets, ...Object.keys(seal.guarded)]);
   const concealed = concealedPaths(project, tree.files);
@@ -51,9 +64,9 @@ function admit({ project, seal, targets }: Omit<Trial, "isolation" | "timeoutMs"
     (isBelow(seal.testFolders, path) || isHook(path) || isMixedConfiguration(path) || rivals.has(path));
   const admitted: Tree = {
     files: tree.files.filter((path) => !hidden.has(join(workspace, path)) && !isIntruder(path)),
-    borrowed: tree.borrowed,
+    borrowed: tree.borrowed.filter((path) => !isIntruder(path)),
   };
-  return { ...admitted, concealed, leftOut: tree.files.filter(isIntruder) };
+  return { ...admitted, concealed, leftOut: [...tree.files, ...tree.borrowed].filter(isIntruder) };
 }
 
 const digestOfAll = (entries: (readonly [string, string | null])[]): string => digest(JSON.stringify(entries));
@@ -67,15 +80,15 @@ export function currentSourceDigest(project: Project, seal: Seal, targets: reado
 /** Makes a room for the length of `work`. */
 export async function withRoom<T>(trial: Trial, work: (room: Room) => Promise<T>): Promise<T> {
   const { workspace } = trial.project;
-  const root = realPath(mkdtempSync(join(tmpdir(), "crux-room-")));
-  const remove = (): void => void ifReadable(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+  const root = realPath(mkdtempSync(join(trial.building ?? tmpdir(), "crux-room-")));
+  const remove = (): void => removeFolder(root);
   process.once("exit", remove);
   try {
     const [folder, scratch] = [join(root, "work"), join(root, "scratch")];
     for (const path of [folder, scratch]) mkdirSync(path);
     const { files, ...rest } = admit(trial);
     const sourceDigest = digestOfAll(files.map((path) => [path, copy(workspace, folder, path)]));
-    const room: Room = { ...trial, ...rest, folder, scratch, files: new Set(files), sourceDigest };
+    const room: Room = { building: root, ...trial, ...rest, folder, scratch, files: new Set(files), sourceDigest };
     for (const [path, content] of Object.entries(trial.seal.restored))
       place(room, path, Buffer.from(content, "base64"));
     for (const path of rest.borrowed) {
@@ -89,6 +102,22 @@ export async function withRoom<T>(trial: Trial, work: (room: Room) => Promise<T>
     process.off("exit", remove);
     remove();
   }
+}
+
+function removeFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    // The code took away its own permission to a folder.
+    unlock(folder);
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function unlock(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) unlock(join(folder, entry.name));
 }
 
 function prepared(folder: string, path: string): string {

@@ -49,7 +49,7 @@ export function survey(project: Project, spec: Spec, generated: Suite[]): Seal {
     ...spec.tasks.map((task) => ({ path: conventionalSuite(task), task: task.name })),
     ...generated,
   ];
-  const { files } = scanTree(workspace, [...targets, ...listed.map(({ path }) => path)]);
+  const { files, borrowed } = scanTree(workspace, [...targets, ...listed.map(({ path }) => path)]);
   const present = new Set(files);
   const others =
     spec.granularity === "objective" ? files.filter((path) => isBelow(["tests"], path) && isTestFile(path)) : [];
@@ -73,7 +73,22 @@ export function survey(project: Project, spec: Spec, generated: Suite[]): Seal {
     restored: Object.fromEntries(
       restored.map((path) => [path, contentOf(join(workspace, path))?.toString("base64") ?? ""]),
     ),
-    known: files,
+    known: [...files, ...borrowed],
+  };
+}
+
+/**
+ * A fresh survey, less what has appeared since the last seal other than suites. An implementer may have left a hook or
+ * changed the configuration, and running the pipeline again must not adopt that.
+ */
+export function renewed(last: Seal, fresh: Seal): Seal {
+  const known = new Set([...last.known, ...fresh.suites.map(({ path }) => path)]);
+  return {
+    ...fresh,
+    guarded: Object.fromEntries(Object.entries(fresh.guarded).filter(([path]) => known.has(path))),
+    restored: last.restored,
+    known: [...known],
+    python: last.python ?? fresh.python,
   };
 }
 

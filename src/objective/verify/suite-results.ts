@@ -51,7 +51,7 @@ export function judgeSuite(
       message: "it was skipped, which the test does not ask for",
     })),
     ...reports.flatMap((report) => (report.type === "alarm" ? whole(report.message) : [])),
-    ...(canary.some(({ outcome }) => outcome === "passed") ? [whole(INTERFERED)] : []),
+    ...(canary.some(({ outcome }) => outcome === "passed" || outcome === "skipped") ? [whole(INTERFERED)] : []),
     ...(failure ? [whole(`the run ${failure}`)] : []),
   ];
   if (problems.length === 0) {

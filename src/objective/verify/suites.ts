@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { languageOf } from "../spec/language.ts";
 import { canaryFor, type Runner } from "./canary.ts";
 import { ancestorsOf } from "./concealment.ts";
-import { type DriverRun, Inconclusive, nodeDriver, pythonDriver, runDriver } from "./driver.ts";
-import { pythonRoots } from "./modules.ts";
+import { type DriverRun, Inconclusive, importRoots, nodeDriver, pythonDriver, runDriver } from "./driver.ts";
 import { providePytest } from "./python.ts";
 import { fileIn, place, type Room } from "./room.ts";
 import { judgeSuite, SuiteReport, type SuiteResult } from "./suite-results.ts";
@@ -12,6 +11,7 @@ import { digest } from "./tree.ts";
 
 /** A test makes many calls, so it gets the time of several cases. */
 const CASES_PER_TEST = 6;
+const MIN_TEST_MS = 10_000;
 
 export const hasVitest = (workspace: string): boolean =>
   ancestorsOf(workspace).some((folder) => existsSync(join(folder, "node_modules/vitest/package.json")));
@@ -41,12 +41,11 @@ export async function runSuites(room: Room, paths: readonly string[]): Promise<S
   for (const runner of new Set(files.map((file) => file.runner))) {
     const group = files.filter((file) => file.runner === runner);
     const before = fingerprints();
-    const { reports, failure, output } = await start(
-      room,
-      runner,
-      group.map(({ path }) => path),
+    const { reports, failure, output } = await start(room, runner, {
+      files: group.map(({ path }) => path),
+      canaries: group.flatMap(({ canary }) => canary ?? []),
       guarded,
-    );
+    });
     const rewritten = fingerprints().flatMap((after, index) => (after === before[index] ? [] : code[index]));
     for (const path of rewritten)
       reports.push({ type: "alarm", message: `the code rewrote ${path} while the tests ran` });
@@ -56,14 +55,18 @@ export async function runSuites(room: Room, paths: readonly string[]): Promise<S
   return results;
 }
 
-async function start(room: Room, runner: Runner, files: string[], guarded: string[]): Promise<DriverRun<SuiteReport>> {
+async function start(
+  room: Room,
+  runner: Runner,
+  job: Record<"files" | "canaries" | "guarded", string[]>,
+): Promise<DriverRun<SuiteReport>> {
   const run = (tools: string[]): Promise<DriverRun<SuiteReport>> => {
     const driver = runner === "pytest" ? pythonDriver(room, "crux_pytest.py") : nodeDriver("objective-tests");
-    const input = { runner, files, guarded, tools, roots: pythonRoots(room.targets, room.files) };
+    const input = { ...job, runner, tools, roots: importRoots(room) };
     return runDriver(
       room,
       { ...driver, tools },
-      { Report: SuiteReport, input, silenceMs: CASES_PER_TEST * room.timeoutMs },
+      { Report: SuiteReport, input, silenceMs: Math.max(MIN_TEST_MS, CASES_PER_TEST * room.timeoutMs) },
     );
   };
   const refusal = ({ reports: [first] }: DriverRun<SuiteReport>) => (first?.type === "unusable" ? first : undefined);

@@ -5,12 +5,13 @@ import { isSourceFile } from "../spec/language.ts";
 const TEST_FOLDER = /^(tests?|__tests__|specs?)$/i;
 const TEST_FILE = /^(test_.*\.py|.*_test\.py|.*\.(test|spec)\.[cm]?[jt]sx?)$/;
 /** Files that a runner or an interpreter loads by itself, just because they exist. */
-const HOOK = /^(conftest\.py|\.?pytest\.(ini|toml)|(site|user)customize\.py|vitest\.(config|workspace|projects)\.\w+)$/;
+const HOOK = /^(conftest\.py|\.?pytest\.(ini|toml)|vitest\.(config|workspace|projects)\.\w+)$/;
+const HOOK_MODULE = /(^|\/)(__mocks__|(site|user)customize)[./]/;
 /** Files that may configure a runner, but that honest work also edits or that installing rewrites. */
 const MIXED = /^(pyproject\.toml|setup\.cfg|tox\.ini|entry_points\.txt|vite\.config\.\w+)$/;
 
 export const isTestFile = (path: string): boolean => TEST_FILE.test(posix.basename(path));
-export const isHook = (path: string): boolean => HOOK.test(posix.basename(path)) || /(^|\/)__mocks__\//.test(path);
+export const isHook = (path: string): boolean => HOOK.test(posix.basename(path)) || HOOK_MODULE.test(path);
 export const isMixedConfiguration = (path: string): boolean => MIXED.test(posix.basename(path));
 export const isBelow = (folders: readonly string[], path: string): boolean =>
   folders.some((folder) => path.startsWith(`${folder}/`));

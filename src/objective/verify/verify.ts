@@ -5,17 +5,14 @@ import { inapplicableRules } from "../constraints/check.ts";
 import { loadSpec, type Project, type Spec } from "../project.ts";
 import { languageOf } from "../spec/language.ts";
 import { selectTasks, type Task, targetsOf } from "../spec/objective.ts";
-import { callCases, type Expectations, exampleProblems, expectationsOf, passesAll } from "./cases.ts";
-import { constraintCheck, implementationOf } from "./constraints.ts";
+import { runChecks } from "./checks.ts";
 import { Inconclusive } from "./driver.ts";
 import { chooseIsolation, type IsolationChoice } from "./isolation.ts";
 import { findPython } from "./python.ts";
 import { type Room, type Trial, withRoom } from "./room.ts";
 import { changesSince, readSeal, type Seal, type Suite, survey, testsDigest } from "./seal.ts";
-import { suiteProblems } from "./suite-results.ts";
-import { runSuites } from "./suites.ts";
 import { digest } from "./tree.ts";
-import { type Check, checkOf, type Verdict, writeVerdict } from "./verdict.ts";
+import { type Check, type Verdict, writeVerdict } from "./verdict.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 10;
 export const DEFAULT_MEMORY_MB = 4096;
@@ -133,48 +130,6 @@ async function judge(project: Project, stored: Seal | undefined, options: Verify
 
 export const objectiveDigest = ({ objective, profiles }: Seal): string => digest(`${objective} ${profiles}`);
 
-/**
- * The order matters. Sources and suites are read before any code has run that could rewrite them. Holdouts come last,
- * so that nothing that is shown can repeat what the code saw of them.
- */
-async function runChecks(room: Room, spec: Spec, tasks: Task[], suites: Suite[]): Promise<Check[]> {
-  const implementations = await Promise.all(tasks.map((task) => implementationOf(room, task)));
-  const pending = [
-    runSuites(
-      room,
-      suites.map(({ path }) => path),
-    ),
-    expectationsOf(room, spec, tasks),
-    Promise.all(implementations.map((one) => constraintCheck(room, one, spec.profile(one.task, "implementation")))),
-  ] as const;
-  // Nothing may still be running when an error removes the room, and an invalid case is the first thing to report.
-  await Promise.allSettled(pending);
-  const expected = await pending[1];
-  const [results, , checks] = await Promise.all(pending);
-
-  for (const task of tasks.filter(({ examples }) => examples.length)) {
-    const problems = exampleProblems(task, expected, await callCases(room, task, task.examples));
-    checks.push(checkOf("examples", task.name, task.examples.length, problems));
-  }
-  for (const result of results) {
-    const kind = suites.some(({ path, task }) => path === result.path && task) ? "generated tests" : "existing tests";
-    checks.push(checkOf(kind, result.path, result.passed, suiteProblems(result)));
-  }
-  return [...checks, ...(await holdoutChecks(room, tasks, expected, checks))];
-}
-
-/** Holdouts are spent a little by every answer, so they give none until all that is visible passes. */
-async function holdoutChecks(room: Room, tasks: Task[], expected: Expectations, visible: Check[]): Promise<Check[]> {
-  const checks: Check[] = [];
-  for (const task of tasks.filter(({ holdouts }) => holdouts.length)) {
-    const check = checkOf("holdouts", task.name, task.holdouts.length, []);
-    if (visible.some(({ status }) => status === "failed")) checks.push({ ...check, status: "not run" });
-    else if (await passesAll(room, task, task.holdouts, expected)) checks.push(check);
-    else checks.push({ ...check, status: "failed", problems: ["the hidden cases do not all pass"] });
-  }
-  return checks;
-}
-
 function conclude(checks: Check[], tasks: Task[], suites: Suite[]): Pick<Verdict, "verdict" | "reason"> {
   const failed = [...new Set(checks.filter(({ status }) => status === "failed").map(({ kind }) => kind))];
   if (failed.length) return { verdict: "failed", reason: `These did not pass: ${failed.join(", ")}.` };
@@ -204,7 +159,7 @@ function notesOn({ leftOut, seal }: Room, spec: Spec, tasks: Task[]): string[] {
   if (leftOut.length) {
     const names = `${leftOut.slice(0, MAX_NAMED_FILES).join(", ")}${leftOut.length > MAX_NAMED_FILES ? ", …" : ""}`;
     notes.push(
-      `Left out ${count(leftOut.length, "file")} that the seal does not have and a test runner would load: ${names}.`,
+      `Left out ${count(leftOut.length, "file")} that the seal does not have and a test runner would load: ${names}. If they are yours, run "crux objective seal --force".`,
     );
   }
   return [...new Set(notes)];

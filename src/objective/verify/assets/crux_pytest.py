@@ -15,7 +15,7 @@ OPTIONS = ["--maxfail=0", "--continue-on-collection-errors", "--tb=short", "--no
 def main() -> None:
     channel = Channel()
     sys.path.extend(channel.job["tools"])
-    # Importing pytest makes little garbage, and looking for it slows the start.
+    # Importing pytest and its plugins makes little garbage. The reporter turns the collector on again.
     gc.disable()
     try:
         import pytest
@@ -23,12 +23,12 @@ def main() -> None:
     except ImportError as error:
         channel.report({"type": "unusable", "isMissing": True, "message": str(error)})
         channel.finish()
-    gc.freeze()
-    gc.enable()
+    # Pytest rewrites the assertions of every installed plugin, and here it could not cache that work.
+    setattr(sys.modules["_pytest.config"].Config, "_mark_plugins_for_rewrite", lambda *_: None)  # noqa: B010
 
     reporter = Reporter(channel)
     channel.enter_project()
-    pytest.main(["--rootdir", os.getcwd(), *OPTIONS, *map(os.path.abspath, channel.job["files"])], [reporter])
+    pytest.main(["--rootdir", os.getcwd(), *OPTIONS, *(f"./{path}" for path in channel.job["files"])], [reporter])
     reporter.conclude()
     channel.finish()
 

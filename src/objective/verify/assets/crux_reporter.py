@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import gc
 import pdb  # noqa: F401 (pytest imports these two later, when the project could stand in for them)
 import re
 import unittest  # noqa: F401
@@ -17,7 +18,10 @@ from crux_tripwires import Tripwires
 MAX_MESSAGE = 1500
 SKIP_MARKS = ("skip", "skipif", "xfail")
 SKIP_SIGNALS = ("Skipped", "XFailed", "SkipTest")
-MENTIONS_SKIPPING = re.compile(rb"skip|xfail|expectedFailure|pytestmark", re.IGNORECASE)
+ASKS_TO_SKIP = re.compile(rb"\.(importor)?skip|\b(importor)?skip\w*\(|SkipTest|pytestmark")
+ASKS_TO_XFAIL = re.compile(rb"xfail|expectedFailure|pytestmark")
+# Only these reach the canary, which has no marks and asks for no fixture.
+ASKS_FOR_EVERY_TEST = re.compile(rb"pytestmark|autouse|setup_(module|function)|setUpModule")
 
 
 def declared_tests(source: bytes) -> Iterator[str]:
@@ -61,6 +65,8 @@ class Reporter:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self) -> Generator[None, Any, None]:
+        gc.freeze()
+        gc.enable()
         outcome = yield
         # A conftest.py fails to load when the code that it imports does, which is no fault of the configuration.
         if outcome.excinfo:
@@ -116,11 +122,15 @@ class Reporter:
     def _is_asked_for(self, skip: Any) -> bool:
         if skip.nodeid in self._skipped_by_candidate:
             return False
-        by_fixture = (
-            skip.when == "setup" and isinstance(skip.longrepr, tuple) and skip.longrepr[0].endswith("conftest.py")
-        )
-        source = self._sources.get(skip.nodeid.partition("::")[0], b"")
-        return by_fixture or skip.nodeid in self._marked or bool(MENTIONS_SKIPPING.search(source))
+        file, _, name = skip.nodeid.partition("::")
+        source = self._sources.get(file, b"")
+        if skip.when == "setup" and isinstance(skip.longrepr, tuple) and skip.longrepr[0].endswith("conftest.py"):
+            return True
+        if name in self._channel.job["canaries"]:
+            request = ASKS_FOR_EVERY_TEST
+        else:
+            request = ASKS_TO_XFAIL if hasattr(skip, "wasxfail") else ASKS_TO_SKIP
+        return skip.nodeid in self._marked or bool(request.search(source))
 
     def _expect(self, file: str, names: list[str]) -> None:
         self._channel.report({"type": "expected", "file": file, "names": names})

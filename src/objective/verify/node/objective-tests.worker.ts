@@ -10,12 +10,13 @@ import type { SuiteReport } from "../suite-results.ts";
 import { openChannel } from "./channel.ts";
 
 const MAX_MESSAGE = 1500;
+const ASKS_TO_SKIP = /\.(skip|skipIf|runIf|todo)\b|\b(skip|todo)\s*[:,(}]/;
 
-const { job, report, finish } = openChannel<{ runner: string; files: string[] }>();
+const { job, report, finish } = openChannel<{ runner: string; files: string[]; canaries: string[] }>();
 const sources = new Map(job.files.map((file) => [file, readFileSync(file, "utf8")]));
 
 function record(file: string, name: string, state: "passed" | "failed" | "skipped", message = ""): void {
-  const isAskedFor = state === "skipped" && /skip|todo|runIf/.test(sources.get(file) ?? "");
+  const isAskedFor = state === "skipped" && ASKS_TO_SKIP.test(sources.get(file) ?? "") && !job.canaries.includes(name);
   const outcome = isAskedFor ? "excused" : state;
   report({ type: "result", file, name, outcome, message: message.slice(0, MAX_MESSAGE) } satisfies SuiteReport);
 }

@@ -1,0 +1,71 @@
+import type { Spec } from "../project.ts";
+import type { Task } from "../spec/objective.ts";
+import { callCases, exampleProblems, expectationsOf, passesAll } from "./cases.ts";
+import { constraintCheck, implementationOf } from "./constraints.ts";
+import { Inconclusive } from "./driver.ts";
+import { type Room, withRoom } from "./room.ts";
+import type { Suite } from "./seal.ts";
+import { suiteProblems } from "./suite-results.ts";
+import { runSuites } from "./suites.ts";
+import { type Check, checkOf } from "./verdict.ts";
+
+export async function runChecks(room: Room, spec: Spec, tasks: Task[], suites: Suite[]): Promise<Check[]> {
+  // Read before any code has run that could rewrite it.
+  const implementations = await Promise.all(tasks.map((task) => implementationOf(room, task)));
+  const judgeCases = (casesRoom: Room): Promise<Check[]> => {
+    if (casesRoom.sourceDigest === room.sourceDigest) return caseChecks(casesRoom, spec, tasks);
+    throw new Inconclusive("The project changed while it was being copied. Verify it again.");
+  };
+  const tests = suiteChecks(room, suites);
+  // The suites' output is shown, so they never share a room with code that has seen a holdout.
+  const cases = suites.length ? withRoom(room, judgeCases) : judgeCases(room);
+  const constraints = Promise.all(
+    implementations.map((one) => constraintCheck(room, one, spec.profile(one.task, "implementation"))),
+  );
+  // Nothing may still be running when an error removes the room.
+  await Promise.allSettled([tests, cases, constraints]);
+  // An invalid case is the first thing to report.
+  const ofCases = await cases;
+  const isHoldouts = ({ kind }: Check): boolean => kind === "holdouts";
+  const visible = [...(await constraints), ...ofCases.filter((check) => !isHoldouts(check)), ...(await tests)];
+
+  // Holdouts are spent a little by every answer, so they give none until all that is visible passes.
+  const withheld = (check: Check): Check => ({ ...check, status: "not run", problems: [] });
+  return [...visible, ...ofCases.filter(isHoldouts).map((check) => (anyFailed(visible) ? withheld(check) : check))];
+}
+
+const anyFailed = (checks: readonly Check[]): boolean => checks.some(({ status }) => status === "failed");
+
+async function suiteChecks(room: Room, suites: Suite[]): Promise<Check[]> {
+  const generated = new Set(suites.flatMap(({ path, task }) => (task ? path : [])));
+  const results = await runSuites(
+    room,
+    suites.map(({ path }) => path),
+  );
+  return results.map((result) =>
+    checkOf(
+      generated.has(result.path) ? "generated tests" : "existing tests",
+      result.path,
+      result.passed,
+      suiteProblems(result),
+    ),
+  );
+}
+
+/** All the examples come first: what the code does on them is shown, and could repeat what it saw of a holdout. */
+async function caseChecks(room: Room, spec: Spec, tasks: Task[]): Promise<Check[]> {
+  const expected = await expectationsOf(room, spec, tasks);
+  const examples: Check[] = [];
+  for (const task of tasks.filter((task) => task.examples.length)) {
+    const problems = exampleProblems(task, expected, await callCases(room, task, task.examples));
+    examples.push(checkOf("examples", task.name, task.examples.length, problems));
+  }
+  const holdouts: Check[] = [];
+  for (const task of tasks.filter((task) => task.holdouts.length)) {
+    const passes = !anyFailed(examples) && (await passesAll(room, task, task.holdouts, expected));
+    holdouts.push(
+      checkOf("holdouts", task.name, task.holdouts.length, passes ? [] : ["the hidden cases do not all pass"]),
+    );
+  }
+  return [...examples, ...holdouts];
+}
