@@ -1,4 +1,5 @@
 // What the benchmarks share: where peers are installed, and how a ratio is reported.
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -17,6 +18,15 @@ export function devTool(name, install) {
   writeFileSync(join(folder, ".installed"), "");
   return folder;
 }
+
+/** Installs packages from conda-forge, and gives the folder of their programs. */
+export function condaPrograms(name, ...packages) {
+  const install = (folder) =>
+    execFileSync("micromamba", ["create", "-yq", "-p", folder, "-c", "conda-forge", ...packages]);
+  return join(devTool(name, install), "bin");
+}
+
+export const node24Folder = () => condaPrograms("node24", "nodejs=24");
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);

@@ -3,13 +3,12 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { CRUX, devTool } from "../measure.js";
+import { CRUX, devTool, node24Folder } from "../measure.js";
 
 const PI_PACKAGE = "@earendil-works/pi-coding-agent";
 const PI_VERSION = "1.10.0";
 
-const conda = (folder) => execFileSync("micromamba", ["create", "-yq", "-p", folder, "-c", "conda-forge", "nodejs=24"]);
-const nodeFolder = join(devTool("node24", conda), "bin");
+const nodeFolder = node24Folder();
 const PATH = nodeFolder + delimiter + process.env.PATH;
 export const NODE = join(nodeFolder, "node");
 

@@ -1,12 +1,12 @@
 // A real small model, behind a real llama-server or embedded. The slow tests and a benchmark share this.
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CRUX, devTool } from "../../bench/measure.js";
+import { CRUX, condaPrograms, devTool } from "../../bench/measure.js";
 
 export const MODEL = "ibm-granite/granite-4.0-350m";
 export const WINDOW = 8192;
@@ -86,9 +86,7 @@ export const modelHome = () =>
   });
 
 export async function startLlamaServer(home) {
-  const install = (folder) =>
-    execFileSync("micromamba", ["create", "-yq", "-p", folder, "-c", "conda-forge", "llama.cpp=*=cpu*"]);
-  const program = join(devTool("llama.cpp", install), "bin", "llama-server");
+  const program = join(condaPrograms("llama.cpp", "llama.cpp=*=cpu*"), "llama-server");
   const weights = join(home, "cache", "models", MODEL.replace("/", "--"), "model-Q8_0.gguf");
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
