@@ -15,8 +15,4 @@ function answerAtOnce() {
   }
 }
 
-if (!answerAtOnce()) {
-  // Node 22 and later can keep compiled code between runs.
-  require("node:module").enableCompileCache?.();
-  import("../dist/crux.js");
-}
+if (!answerAtOnce()) import("../dist/crux.js");

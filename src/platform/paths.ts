@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
@@ -21,6 +20,8 @@ export const cacheFolder = (): string => userFolder("cache", "XDG_CACHE_HOME", "
 export function workspaceKey(workspace: string): string {
   const path = realPath(workspace);
   const name = basename(path).replace(/[^\w.-]+/g, "-");
+  // Every command loads this file, and few need the time that loading the crypto module takes.
+  const { createHash } = process.getBuiltinModule("node:crypto");
   return `${name.slice(0, 40)}-${createHash("sha256").update(path).digest("hex").slice(0, 12)}`;
 }
 
