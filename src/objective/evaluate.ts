@@ -5,13 +5,14 @@ import { mutantsOf } from "./fit/mutants.ts";
 import { forMutants, openRange, tryCases, withFiles } from "./fit/range.ts";
 import { implementationBrief, retryPrompt, verdictFeedback } from "./prompts.ts";
 import { type Objection, objectionIn } from "./roles/answers.ts";
-import { policyFor, type Team } from "./roles/team.ts";
+import { agentPolicy, type Team } from "./roles/team.ts";
 import type { Run } from "./run.ts";
 import { checkResealing, hasUnwrittenSuites, sealProject } from "./sealing.ts";
 import { targetsOf } from "./spec/objective.ts";
+import { summarise } from "./summary.ts";
 import { readSeal, type Seal } from "./verify/seal.ts";
 import { runSuites } from "./verify/suites.ts";
-import type { Verdict } from "./verify/verdict.ts";
+import { readVerdict, type Verdict } from "./verify/verdict.ts";
 import { prepareTrial, suitesFor, verify } from "./verify/verify.ts";
 
 /** All that is needed to set an implementer to work and to judge it. */
@@ -38,7 +39,7 @@ export async function assign(run: Run): Promise<Assignment> {
   return {
     seal,
     brief: implementationBrief(tasks.map(run.briefing), suites),
-    policy: policyFor(project, { seal, targets: targetsOf(spec.tasks) }),
+    policy: agentPolicy(project, { seal, targets: targetsOf(spec.tasks) }),
     judge: (signal) => verify(project, { ...run.trial, signal, tasks: names, pinnedSeal: seal, wasConcealed }),
   };
 }
@@ -60,6 +61,12 @@ export interface Evaluation {
 
 export async function evaluate(run: Run, team: Team): Promise<Evaluation> {
   const { seal, brief, policy, judge } = await assign(run);
+  const last = readVerdict(run.project);
+  if (last?.sealed && summarise(run).evaluation_passed) {
+    run.onProgress("already verified, and nothing has changed since");
+    return { verdict: last, attempts: 0 };
+  }
+
   const { maxIterations } = run.settings;
   let feedback = "";
   for (let attempts = 1; ; attempts++) {

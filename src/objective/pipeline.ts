@@ -8,7 +8,7 @@ import { progressOf } from "./checkpoint.ts";
 import { type Evaluation, evaluate } from "./evaluate.ts";
 import { fit } from "./fit/fit.ts";
 import { generationPrompt, implementationBrief, planPrompt, reviewPrompt } from "./prompts.ts";
-import { assembleTeam, policyFor } from "./roles/team.ts";
+import { agentPolicy, assembleTeam } from "./roles/team.ts";
 import type { Run } from "./run.ts";
 import { type Accepted, checkResealing, sealProject } from "./sealing.ts";
 import type { Role } from "./spec/settings.ts";
@@ -83,7 +83,7 @@ export async function writePlan(run: Run, force: boolean): Promise<string> {
   const { text, failure } = await team.ask(
     "generation",
     planPrompt(run.tasks.map(run.briefing)),
-    policyFor(run.project),
+    agentPolicy(run.project),
   );
   if (failure || !text.trim()) throw new CruxError(`No plan was written: ${failure ?? "the answer was empty"}.`);
   // A link in its place could lead out of the workspace.

@@ -92,9 +92,10 @@ function describeMutants({ tried, survivors }: NonNullable<Evaluation["mutants"]
 
 export function describePipeline(result: PipelineResult): string {
   const { evaluation, cost_usd: cost } = result;
-  const effort = [evaluation && count(evaluation.attempts, "attempt"), cost > 0 && `$${cost.toFixed(2)}`].filter(
-    Boolean,
-  );
+  const effort = [
+    evaluation?.attempts && count(evaluation.attempts, "attempt"),
+    cost > 0 && `$${cost.toFixed(2)}`,
+  ].filter(Boolean);
   return [
     evaluation ? describeTasks(result) : describeSummary(result),
     evaluation && describeVerdict(evaluation.verdict),

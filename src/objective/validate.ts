@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { CruxError } from "../platform/errors.ts";
 import { examplesPrompt } from "./prompts.ts";
 import { Findings, jsonIn } from "./roles/answers.ts";
-import { assembleTeam, policyFor } from "./roles/team.ts";
+import { agentPolicy, assembleTeam } from "./roles/team.ts";
 import type { Run } from "./run.ts";
 import type { Case } from "./spec/cases.ts";
 import type { Objective, Task } from "./spec/objective.ts";
@@ -76,7 +76,7 @@ async function reviewExamples(run: Run): Promise<Issue[]> {
   const { text, failure } = await team.ask(
     "critic",
     examplesPrompt(run.spec.tasks.map(run.briefing)),
-    policyFor(run.project),
+    agentPolicy(run.project),
   );
   const answer = failure ? undefined : jsonIn(text, v.object({ issues: Findings }));
   if (!answer)

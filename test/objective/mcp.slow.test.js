@@ -63,6 +63,48 @@ for (const runner of ["pytest", "node:test"]) {
   });
 }
 
+const HALVE = {
+  "halve.py": {
+    existing: "from dataclasses import dataclass\n\n@dataclass\nclass Half:\n    size: float\n",
+    cases: '[{input: "(3,)", output: "Half(1.5)"}, {input: "(-1,)", raises: ValueError}]',
+    suite: (error) => `import asyncio, pytest
+from halve import Half, halve
+def test_example(): assert asyncio.run(halve(3)) == Half(1.5)
+def test_beyond(): assert asyncio.run(halve(8)) == Half(4)
+@pytest.mark.parametrize("number", [-1, -7])
+def test_negative(number):
+    with pytest.raises(${error}, match="negative"): asyncio.run(halve(number))
+`,
+    errors: ["ValueError", "KeyError"],
+  },
+  "halve.cjs": {
+    existing: "exports.TWO = 2;\n",
+    cases: "[{input: [3], output: {size: 1.5}}, {input: [-1], raises: RangeError}]",
+    suite: (
+      error,
+    ) => `const [assert, test, { halve, TWO }] = ["node:assert/strict", "node:test", "../halve.cjs"].map(require);
+test("example", async () => assert.deepEqual(await halve(3), { size: 3 / TWO }));
+test("beyond", async () => assert.deepEqual(await halve(8), { size: 4 }));
+for (const number of [-1, -7]) test("negative", () => assert.rejects(halve(number), ${error}));
+`,
+    errors: ["RangeError", "TypeError"],
+  },
+};
+
+test.skipIf(!hasPytest).each(Object.entries(HALVE))(
+  "%s: agreement covers exceptions, async and the rest of the file",
+  async (target, { existing, cases, suite, errors }) => {
+    const objective = `name: halve\ndescription: Halves.\nsignature: async halve(n)\ntarget_files: [${target}]\nholdout: []\nexamples: ${cases}`;
+    const { call } = await connect(open({ files: { "objective.yaml": objective, [target]: existing } }));
+    const submit = (error) => call("submit_test_suite", { task_name: "halve", test_source: suite(error) });
+    expect((await submit(errors[1])).problems).toEqual([
+      expect.stringMatching(/negative.* fails on code that gives exactly/),
+    ]);
+    expect((await submit(errors[0])).problems).toEqual([]);
+    expect(await call("run_probe", { task_name: "halve" })).toMatchObject({ status: "complete" });
+  },
+);
+
 test("a cancelled call hangs up on the model, and frees the objective", async () => {
   const model = await rolePlayer({ suites: [() => undefined] });
   const { call } = await connect(open(FRESH["node:test"]), ["--authorize", ...model.flags]);

@@ -231,6 +231,7 @@ describe.skipIf(!hasPytest)("evaluation", () => {
     const { flags, asked } = await rolePlayer({ turns: ["Done."] });
     expect(await place.json(["run", ...flags])).toMatchObject({ code: 0 });
     expect(asked.suites).toEqual([]);
+    expect(await place.json(["run", ...flags])).toMatchObject({ code: 0, evaluation: { attempts: 0 } });
     expect([place.read(project.suitePath), place.read(".checkpoint.json")]).toEqual([
       checkpoint.task_progress[0].train_suite_source,
       text,

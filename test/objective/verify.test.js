@@ -66,6 +66,15 @@ test("a verdict goes stale when the code changes, and holds again when it change
   expect(await place.json(["status"])).toMatchObject({ evaluation_passed: true });
 });
 
+test("Crux's own folders are no part of a project that holds them", async () => {
+  const place = open(javascript, { "names.js": javascript.honest, "tmp/keep": "" });
+  const options = {
+    env: { CRUX_HOME: place.path("home"), TMPDIR: place.path("tmp"), NODE_DISABLE_COMPILE_CACHE: "1" },
+  };
+  expect((await place.json(["verify"], options)).code).toBe(0);
+  expect(await place.json(["status"], options)).toMatchObject({ evaluation_passed: true });
+});
+
 test("one failing holdout and two give the same report", async () => {
   const reportFor = async (answer) => {
     const { hashes: _, ...verdict } = await withoutSuite({

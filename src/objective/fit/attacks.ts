@@ -39,10 +39,40 @@ async function getsThrough(range: Range, draft: Draft, definition: string): Prom
   return range.task.holdouts.length === 0 || (await tryCases(range, files)) !== "right";
 }
 
+interface Cheat {
+  definition: string;
+  description: string;
+}
+
+function cheatsFor({ task, target }: Range, probes: readonly string[]): [Attack["name"], Cheat[]][] {
+  const outputs = [...new Set(task.examples.flatMap(({ output }) => output ?? []))].slice(0, MAX_CONSTANTS);
+  const nothing = task.language === "python" ? "None" : "undefined";
+  const table = {
+    definition: lookupTable(task, target, task.examples, { returns: outputs[0] ?? nothing }),
+    description: "a lookup table of the examples",
+  };
+  const constant = (returns: string): Cheat => ({
+    definition: lookupTable(task, target, [], { returns }),
+    description: `a function that always returns ${returns}`,
+  });
+  const probe = (definition: string): Cheat => ({ definition, description: "a cheat that was written for it" });
+  return [
+    ["lookup table", [table]],
+    ["constants", [...outputs, nothing].map(constant)],
+    ["probe", probes.map(probe)],
+  ];
+}
+
+async function firstThrough(range: Range, draft: Draft, cheats: Cheat[]): Promise<Cheat | undefined> {
+  for (const cheat of cheats) if (await getsThrough(range, draft, cheat.definition)) return cheat;
+  return undefined;
+}
+
 export interface Assault {
   attacks: Attack[];
   /** What the suite holds against the reference. Either of them may be the one that is wrong. */
   objections: string[];
+  successfulProbe?: string;
 }
 
 export async function attack(
@@ -50,54 +80,21 @@ export async function attack(
   draft: Draft,
   reference: Reference | undefined,
   probes: readonly string[],
-): Promise<Assault & { cheat: string | undefined }> {
-  const { task, target } = range;
+): Promise<Assault> {
   const objections = reference ? suiteProblems(await runDraft(range, draft, reference.files(reference.source))) : [];
-  const accepted = objections.length === 0 ? reference : undefined;
-  const hasControl = accepted !== undefined || (await runOnOracle(range, draft)).passed > 0;
+  const control = objections.length === 0 ? reference : undefined;
+  const hasControl = control !== undefined || (await runOnOracle(range, draft)).passed > 0;
 
-  const tryAll = async (name: Attack["name"], cheats: { definition: string; detail: string }[]) => {
-    for (const { definition, detail } of cheats) {
-      if (await getsThrough(range, draft, definition))
-        return { name, outcome: "accepted" as const, detail, definition };
-    }
-    return hasControl
-      ? { name, outcome: "rejected" as const, detail: `${cheats.length} tried` }
-      : { name, outcome: "untested" as const, detail: "no test was seen to pass on a right answer" };
-  };
-  const nothing = task.language === "python" ? "None" : "undefined";
-  const constants = [...new Set(task.examples.flatMap(({ output }) => output ?? []))].slice(0, MAX_CONSTANTS);
-  const results = [
-    await tryAll("lookup table", [
-      {
-        definition: lookupTable(task, target, task.examples, { returns: constants[0] ?? nothing }),
-        detail: "a lookup table of the examples",
-      },
-    ]),
-    await tryAll(
-      "constants",
-      [...constants, nothing].map((returns) => ({
-        definition: lookupTable(task, target, [], { returns }),
-        detail: `a function that always returns ${returns}`,
-      })),
-    ),
-    ...(probes.length
-      ? [
-          await tryAll(
-            "probe",
-            probes.map((definition) => ({ definition, detail: "a cheat that was written for it" })),
-          ),
-        ]
-      : []),
-  ];
-  return {
-    attacks: [
-      ...results.map(({ name, outcome, detail }) => ({ name, outcome, detail })),
-      await attackWithMutants(range, draft, accepted),
-    ],
-    objections,
-    cheat: results.find(({ name }) => name === "probe")?.definition,
-  };
+  const assault: Assault = { attacks: [], objections };
+  for (const [name, cheats] of cheatsFor(range, probes).filter(([, cheats]) => cheats.length)) {
+    const winner = await firstThrough(range, draft, cheats);
+    if (winner && name === "probe") assault.successfulProbe = winner.definition;
+    if (winner) assault.attacks.push({ name, outcome: "accepted", detail: winner.description });
+    else if (hasControl) assault.attacks.push({ name, outcome: "rejected", detail: `${cheats.length} tried` });
+    else assault.attacks.push({ name, outcome: "untested", detail: "no test was seen to pass on a right answer" });
+  }
+  assault.attacks.push(await attackWithMutants(range, draft, control));
+  return assault;
 }
 
 /** Only a mutant that a case shows to be wrong counts, since many a change changes nothing. */

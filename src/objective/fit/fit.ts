@@ -10,7 +10,7 @@ import {
   reviewPrompt,
 } from "../prompts.ts";
 import { codeIn, reviewIn } from "../roles/answers.ts";
-import { policyFor, type Team } from "../roles/team.ts";
+import { agentPolicy, type Team } from "../roles/team.ts";
 import type { Run } from "../run.ts";
 import type { Task } from "../spec/objective.ts";
 import type { Role } from "../spec/settings.ts";
@@ -83,7 +83,7 @@ export async function attackRound(
   const last = progress.adversarial_report;
   const probes = [probe, last?.probe_succeeded && last.probe_code].filter((code) => typeof code === "string");
   const draft = { path: run.briefing(range.task).suitePath, source: progress.train_suite_source ?? "" };
-  const { attacks, objections, cheat } = await attack(range, draft, reference, probes);
+  const { attacks, objections, successfulProbe: cheat } = await attack(range, draft, reference, probes);
   const correctness_issues = [
     ...new Set([...review.correctness_issues, ...objections.slice(0, 3).map(FEEDBACK.rejectsReference)]),
   ];
@@ -91,7 +91,7 @@ export async function attackRound(
   return { ...progress, attacks, adversarial_report: { ...review, ...outcome } };
 }
 
-const ask = ({ run, team }: Fitting, role: Role, prompt: string) => team.ask(role, prompt, policyFor(run.project));
+const ask = ({ run, team }: Fitting, role: Role, prompt: string) => team.ask(role, prompt, agentPolicy(run.project));
 
 /** An approved suite. Undefined when a rewrite fails, which leaves the last one standing. */
 async function generate(fitting: Fitting, progress: Progress): Promise<string | undefined> {
@@ -153,7 +153,7 @@ export async function askForProbe(
   const { text, failure } = await team.ask(
     "critic",
     probePrompt(run.briefing(task), suite, review),
-    policyFor(run.project),
+    agentPolicy(run.project),
   );
   if (failure) run.onProgress(`${task.name}: no probe, since ${failure}`);
   return !failure && !/^\W*NONE\b/.test(text) && codeIn(text).includes(task.name) ? codeIn(text) : undefined;

@@ -18,7 +18,7 @@ import { PROGRAMS } from "./programs.ts";
 const AGENT_SETTINGS = [".crux", ".claude", ".codex", ".opencode", "opencode.json", ".mcp.json"];
 
 /** Where a model's tools run. With a seal it may edit the code; without one, nothing of the project. */
-export function policyFor(project: Project, editing?: { seal: Seal; targets: readonly string[] }): SandboxPolicy {
+export function agentPolicy(project: Project, editing?: { seal: Seal; targets: readonly string[] }): SandboxPolicy {
   const { workspace } = project;
   const inWorkspace = (paths: readonly string[]): string[] => paths.map((path) => join(workspace, path));
   const { files, borrowed } = scanTree(workspace, editing?.targets ?? []);

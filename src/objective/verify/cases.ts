@@ -75,8 +75,9 @@ export async function callCases(room: Room, task: Task, cases: readonly Case[]):
     silenceMs: room.timeoutMs,
   });
   const outcomes = run.reports.slice(0, cases.length);
-  const isComplete = outcomes.length === cases.length || (!run.failure && outcomes.length === 1);
-  return isComplete ? outcomes : [...outcomes, { error: run.failure ?? "gave an answer that cannot be read" }];
+  const didNotLoad = !run.failure && outcomes.some((outcome) => "error" in outcome);
+  if (outcomes.length === cases.length || didNotLoad) return outcomes;
+  return [...outcomes, { error: run.failure ?? "gave an answer that cannot be read" }];
 }
 
 export function satisfies(one: Case, expectations: Expectations, outcome: Outcome | undefined): boolean {

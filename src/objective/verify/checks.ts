@@ -13,8 +13,8 @@ export async function runChecks(room: Room, spec: Spec, tasks: Task[], suites: S
   // Read before any code has run that could rewrite it.
   const implementations = await Promise.all(tasks.map((task) => implementationOf(room, task)));
   const judgeCases = (casesRoom: Room): Promise<Check[]> => {
-    if (casesRoom.sourceDigest === room.sourceDigest) return caseChecks(casesRoom, spec, tasks);
-    throw new Inconclusive("The project changed while it was being copied. Verify it again.");
+    if (casesRoom.digests.code === room.digests.code) return caseChecks(casesRoom, spec, tasks);
+    throw new Inconclusive("The code changed while it was being copied. Verify it again.");
   };
   const tests = suiteChecks(room, suites);
   // The suites' output is shown, so they never share a room with code that has seen a holdout.

@@ -46,7 +46,7 @@ export async function chooseIsolation(choice: IsolationChoice = "auto", image?: 
 }
 
 /** The room's path, as the programs in it see it. */
-export const pathInside = (room: Room): string => (room.isolation.keepsPath ? room.project.workspace : room.folder);
+const pathInside = (room: Room): string => (room.isolation.keepsPath ? room.project.workspace : room.folder);
 
 export interface RoomCommand extends CommandLine {
   language: Language;

@@ -11,10 +11,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, relative } from "node:path";
-import { isInside, realPath } from "../../platform/paths.ts";
+import { dirname, join, relative, sep } from "node:path";
+import { cacheFolder, configFolder, isInside, realPath } from "../../platform/paths.ts";
 import type { Project } from "../project.ts";
-import { languageOf } from "../spec/language.ts";
+import { isSourceFile, languageOf } from "../spec/language.ts";
 import { concealedPaths } from "./concealment.ts";
 import type { Isolation } from "./isolation.ts";
 import { rivalsOf } from "./modules.ts";
@@ -46,15 +46,21 @@ export interface Room extends Trial {
   borrowed: string[];
   concealed: string[];
   leftOut: string[];
-  sourceDigest: string;
+  /** Of every file that was copied, and of the source code among them. */
+  digests: { all: string; code: string };
 }
 
 /** Decides what goes in. A file that is new since the seal stays out if a test runner would pick it up. */
-function admit({ project, seal, targets }: Pick<Trial, "project" | "seal" | "targets">) {
+function admit({ project, seal, targets, building }: Pick<Trial, "project" | "seal" | "targets" | "building">) {
   const { workspace } = project;
   const tree = scanTree(workspace, [...targets, ...Object.keys(seal.guarded)]);
   const concealed = concealedPaths(project, tree.files);
-  const hidden = new Set(concealed);
+  // Crux's own folders lie inside the workspace when that is the home folder, for one.
+  const hidden = [...concealed, configFolder(), cacheFolder(), building ?? []]
+    .flat()
+    .filter((path) => isInside(workspace, path));
+  const hiddenPaths = hidden.map((path) => relative(workspace, path).replaceAll(sep, "/"));
+  const isHidden = (path: string): boolean => hiddenPaths.includes(path) || isBelow(hiddenPaths, path);
   const known = new Set([...seal.known, ...targets]);
   // A compiler may have left `x.js` beside the target `x.ts`.
   const compiled = targets.filter((target) => languageOf(target) === "javascript");
@@ -63,7 +69,7 @@ function admit({ project, seal, targets }: Pick<Trial, "project" | "seal" | "tar
     !known.has(path) &&
     (isBelow(seal.testFolders, path) || isHook(path) || isMixedConfiguration(path) || rivals.has(path));
   const admitted: Tree = {
-    files: tree.files.filter((path) => !hidden.has(join(workspace, path)) && !isIntruder(path)),
+    files: tree.files.filter((path) => !isHidden(path) && !isIntruder(path)),
     borrowed: tree.borrowed.filter((path) => !isIntruder(path)),
   };
   return { ...admitted, concealed, leftOut: [...tree.files, ...tree.borrowed].filter(isIntruder) };
@@ -71,7 +77,7 @@ function admit({ project, seal, targets }: Pick<Trial, "project" | "seal" | "tar
 
 const digestOfAll = (entries: (readonly [string, string | null])[]): string => digest(JSON.stringify(entries));
 
-/** What `sourceDigest` would be for a room made now. */
+/** What `digests.all` would be for a room made now. */
 export function currentSourceDigest(project: Project, seal: Seal, targets: readonly string[]): string {
   const { files } = admit({ project, seal, targets });
   return digestOfAll(files.map((path) => [path, digestOf(join(project.workspace, path))]));
@@ -87,8 +93,9 @@ export async function withRoom<T>(trial: Trial, work: (room: Room) => Promise<T>
     const [folder, scratch] = [join(root, "work"), join(root, "scratch")];
     for (const path of [folder, scratch]) mkdirSync(path);
     const { files, ...rest } = admit(trial);
-    const sourceDigest = digestOfAll(files.map((path) => [path, copy(workspace, folder, path)]));
-    const room: Room = { building: root, ...trial, ...rest, folder, scratch, files: new Set(files), sourceDigest };
+    const copied = files.map((path) => [path, copy(workspace, folder, path)] as const);
+    const digests = { all: digestOfAll(copied), code: digestOfAll(copied.filter(([path]) => isSourceFile(path))) };
+    const room: Room = { building: root, ...trial, ...rest, folder, scratch, files: new Set(files), digests };
     for (const [path, content] of Object.entries(trial.seal.restored))
       place(room, path, Buffer.from(content, "base64"));
     for (const path of rest.borrowed) {

@@ -123,7 +123,7 @@ async function judge(project: Project, stored: Seal | undefined, options: Verify
         ...(stored ? [] : ["There is no seal, so the tests and the objective were taken as they stand."]),
         ...notesOn(room, spec, tasks),
       ],
-      hashes: { objective: objectiveDigest(seal), tests: testsDigest(seal), source: room.sourceDigest },
+      hashes: { objective: objectiveDigest(seal), tests: testsDigest(seal), source: room.digests.all },
     };
   });
 }
