@@ -14,7 +14,7 @@ import type { Ending } from "./loop/transitions.ts";
 import type { AgentOptions } from "./options.ts";
 import { Rig } from "./rig.ts";
 import { Session } from "./session.ts";
-import { mergeLayers } from "./settings/resolve.ts";
+import { MODEL_FACTS, mergeLayers } from "./settings/resolve.ts";
 import type { PartialSettings, Settings } from "./settings/schema.ts";
 import { checkSettings } from "./settings/sources.ts";
 import { decideSetup, type Setup } from "./setup.ts";
@@ -162,7 +162,7 @@ export class Agent {
       { source: "session", values: old.setup.settings },
       { source: "flag", values: checkSettings(changes) },
     ]);
-    const isSameModel = changes.model === undefined && changes.baseUrl === undefined;
+    const isSameModel = (["model", "baseUrl", ...MODEL_FACTS] as const).every((name) => changes[name] === undefined);
     const model = isSameModel ? old.model : await connect(settings, { signal });
     this.#rig = this.#newRig({ ...old.setup, settings }, model);
     await old.bench.permissions.close();

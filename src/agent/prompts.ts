@@ -22,7 +22,7 @@ export const notices = {
     `Your ${tool} call reached the output limit and was cut off, so no call in that reply ran. Do it in smaller steps, such as writing a long file in parts.`,
   truncatedReasoning: "You reached the output limit while reasoning. Do not start over: take the next step now.",
   stalled: "Your last turn had no tool call and no answer. Call a tool, or give your final answer.",
-  callAsText: "You wrote a tool call as plain text, so it did not run. Make a real tool call.",
+  lostCall: "Your tool call could not be read, so it did not run. Make it again, as a real tool call.",
   reasoningTail: (tail: string): string => `Your reasoning ended with:\n<reasoning>\n${tail}\n</reasoning>`,
   deadline: (leftMs: number, at: number): string =>
     `You have ${duration(leftMs)}, until ${new Date(at).toISOString().slice(11, 19)} UTC. The run ends then, finished or not.`,

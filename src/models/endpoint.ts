@@ -2,7 +2,7 @@ import type * as Pi from "@earendil-works/pi-ai";
 import { streamSimple } from "@earendil-works/pi-ai/api/openai-completions";
 import { normalizeContext } from "@earendil-works/pi-ai/utils/transcript";
 import { CruxError, UsageError } from "../platform/errors.ts";
-import { callChunkMender } from "./call-chunks.ts";
+import { chunkMender } from "./chunk-mender.ts";
 import { askForWindow, listServedModels } from "./endpoint-probe.ts";
 import { type Model, type ModelChoice, pricesOf } from "./model.ts";
 import { callThroughPi, type PiRoute } from "./pi-call.ts";
@@ -83,7 +83,7 @@ function routeTo(baseUrl: string, id: string, choice: ModelChoice): PiRoute {
       streamSimple(sized as typeof model, normalizeContext(context), {
         ...options,
         ...auth,
-        onProviderStreamEvent: callChunkMender(),
+        onProviderStreamEvent: chunkMender(),
       }),
     advice: {
       key: `Set OPENAI_API_KEY to a key that ${baseUrl} accepts.`,

@@ -26,6 +26,8 @@ export interface Reply {
   reasoning: string;
   calls: ToolCall[];
   truncated: boolean;
+  /** The model meant to call a tool, but the server did not deliver the call as one. */
+  hasLostCall?: boolean;
   /** Undefined when the server reports none. */
   usage: Usage | undefined;
   providerState?: unknown;

@@ -12,6 +12,9 @@ const ProviderState = v.object({
   content: v.array(v.looseObject({ type: v.picklist(["text", "thinking", "toolCall"]) })),
 });
 
+/** A server whose tool-call parser is off, or has tripped, passes the model's markup through as text. */
+const CALL_MARKUP = /<\/(tool_call|function)>\s*$/;
+
 const NO_USAGE: Pi.Usage = {
   ...{ input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0 },
   cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
@@ -62,6 +65,7 @@ export function fromPiMessage(message: Pi.AssistantMessage, request: ModelReques
     reasoning: thinking + written.reasoning,
     calls,
     truncated: message.stopReason === "length" || isCutCall,
+    hasLostCall: calls.length === 0 && (message.stopReason === "toolUse" || CALL_MARKUP.test(written.text)),
     usage: usage.input > 0 ? usage : undefined,
     providerState: keepsState && isSigned ? { api, provider, model, content } : undefined,
   };

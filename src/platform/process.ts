@@ -1,6 +1,6 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Readable } from "node:stream";
 import { CruxError, errorCode } from "./errors.ts";
@@ -39,12 +39,14 @@ export function startProcess(program: string, args: readonly string[], options: 
   child.stdin?.on("error", () => {});
   const exited = new Promise<Exit>((resolve, reject) => {
     child.once("exit", (code, signal) => resolve({ code, signal }));
-    child.once("error", (cause) => {
-      const isMissing = errorCode(cause) === "ENOENT";
-      reject(isMissing ? new CruxError(`${program} was not found. Install it, or add it to PATH.`, { cause }) : cause);
-    });
+    child.once("error", (cause) => reject(errorCode(cause) === "ENOENT" ? whatIsMissing(program, cwd, cause) : cause));
   });
   return { child, exited, kill: () => killTree({ pid: child.pid, mark }) };
+}
+
+function whatIsMissing(program: string, cwd: string | undefined, cause: unknown): CruxError {
+  if (cwd && !existsSync(cwd)) return new CruxError(`The folder ${cwd} does not exist. Create it again.`, { cause });
+  return new CruxError(`${program} was not found. Install it, or add it to PATH.`, { cause });
 }
 
 export interface RunOptions extends Pick<StartOptions, "cwd" | "env"> {

@@ -45,6 +45,17 @@ describe("bash", () => {
     for (const path of [saved, other]) rmSync(path);
   });
 
+  test("still names the saved file when the output is not text", async () => {
+    const [output] = await outputsOf("head -c 40000 /dev/zero | LC_ALL=C tr '\\0' '\\377'");
+    const saved = /is in (\S+)/.exec(output)[1];
+    expect(readFileSync(saved)).toHaveLength(40_000);
+    rmSync(saved);
+  });
+
+  test("says so when the workspace has been removed", async () => {
+    expect((await outputsOf('rmdir "$PWD"', "true"))[1]).toMatch(/^The folder .* does not exist/);
+  });
+
   test.skipIf(process.platform !== "linux")("a timeout kills the whole tree, even what left its group", async () => {
     const command =
       "echo so far; trap '' TERM; (setsid sleep 600 & echo $! > escaped); sleep 600 & echo $! > child; wait";

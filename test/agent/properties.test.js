@@ -144,7 +144,8 @@ test("clipped text fits its limit and splits no character", () => {
 test("the loop ends on any endless pattern of turns in which no work is done", () => {
   const reply = fc.record({
     kind: fc.constant("reply"),
-    text: fc.constantFrom("", "An answer.", "</tool_call>"),
+    text: fc.constantFrom("", "An answer."),
+    hasLostCall: fc.boolean(),
     reasoning: fc.constantFrom("", "Hmm."),
     calls: fc.constantFrom([], [{ id: "1", name: "unknown", arguments: {} }]),
     truncated: fc.boolean(),

@@ -40,6 +40,7 @@ describe("truncation", () => {
 test.each([
   ["nothing", {}],
   ["only reasoning", { reasoning: "Hmm." }],
+  ["a call that never arrived", { text: "Let me look.", finish: "tool_calls" }],
   ["only inline reasoning", { text: "<think>Hmm.</think>\n" }],
   ["a call written as text", { text: '<tool_call>{"name": "bash"}</tool_call>' }],
 ])("a turn of %s is a stall, and four in a row end the run", async (_, stall) => {
@@ -74,12 +75,12 @@ test("calls with missing or repeated ids still pair with their results", async (
   expect(run.results).toEqual(["a\nb", "a\nb", "a\nb"]);
 });
 
-test("calls that share an index, or whose arguments are an object, are still told apart", async () => {
+test("a server may give calls one index, their arguments as an object, and its own word for the end", async () => {
   function sloppy(request) {
     const piece = (id, args) => ({ tool_calls: [{ index: 0, id, function: { name: id && "bash", arguments: args } }] });
     for (const delta of [piece("a", '{"command":'), piece(undefined, '"echo a"}'), piece("b", { command: "echo b" })])
       request.send(delta);
-    request.send({}, { finish: "stop" });
+    request.send({}, { finish: "eos_token" });
     request.response.end("data: [DONE]\n\n");
   }
   expect((await runTask([sloppy, "Done."])).results).toEqual(["a\nb"]);

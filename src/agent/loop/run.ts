@@ -50,7 +50,7 @@ async function takeTurn(loop: Loop, state: LoopState): Promise<Step> {
   const hasValidCall = outcome.kind === "reply" && outcome.calls.some((call) => toolbox.accepts(call));
   const step = afterTurn(state, { outcome, canRaiseCeiling, hasValidCall, elapsedMs: loop.elapsedMs() });
   if (outcome.kind === "reply") {
-    const { kind: _, ...reply } = outcome;
+    const { kind: _kind, hasLostCall: _lost, ...reply } = outcome;
     session.record({ type: "reply", ...reply, ...(step.action === "retry" && { discarded: true }) });
   }
   return step;

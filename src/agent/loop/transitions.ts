@@ -62,7 +62,7 @@ export function afterTurn(before: LoopState, turn: Turn): Step {
   const state = { ...before, ...AFTER_REPLY };
   if (outcome.truncated) return afterTruncation(state, outcome, turn.canRaiseCeiling);
   if (outcome.calls.length) return afterCalls(state, outcome.calls, turn.hasValidCall);
-  if (!outcome.text.trim() || isCallAsText(outcome.text)) return afterStall(state, outcome);
+  if (!outcome.text.trim() || outcome.hasLostCall) return afterStall(state, outcome);
   return afterAnswer({ ...state, ...AFTER_WHOLE_TURN }, state.partialAnswer + outcome.text, turn.elapsedMs);
 }
 
@@ -140,18 +140,14 @@ function afterCalls(state: LoopState, calls: readonly ToolCall[], hasValidCall: 
   return { action: "run-tools", reason: "bad-calls", calls, state: { ...state, badCalls: state.badCalls + 1 } };
 }
 
-/** A server whose tool-call parser is off, or tripped, passes the model's markup through as text. */
-const isCallAsText = (text: string): boolean => /<\/(tool_call|function)>\s*$/.test(text);
-
 function afterStall(state: LoopState, reply: Reply): Step {
-  const wroteCall = isCallAsText(reply.text);
   if (state.stalls >= state.limits.stalls) {
-    const cause = wroteCall
-      ? "The model's tool calls arrive as plain text. Turn on the server's tool-call parser."
+    const cause = reply.hasLostCall
+      ? "The model's tool calls do not arrive as calls. Check the server's tool-call parser."
       : `The model gave neither a tool call nor an answer in ${count(state.stalls + 1, "turn")}.`;
     return stop("recovery-exhausted", cause);
   }
-  const notice = wroteCall ? notices.callAsText : withReasoningTail(notices.stalled, reply);
+  const notice = reply.hasLostCall ? notices.lostCall : withReasoningTail(notices.stalled, reply);
   return { action: "notify", reason: "stalled", notice, state: { ...state, stalls: state.stalls + 1 } };
 }
 

@@ -26,7 +26,7 @@ export interface SettingsInput {
 }
 
 /** Facts about one model, which would be wrong for another. */
-const MODEL_FACTS = ["contextWindow", "maxOutput", "images", "inputPrice", "outputPrice"] as const;
+export const MODEL_FACTS = ["contextWindow", "maxOutput", "images", "inputPrice", "outputPrice"] as const;
 
 export async function resolveSettings(input: SettingsInput): Promise<ResolvedSettings> {
   const projectFile = projectConfigPath(input.workspace);

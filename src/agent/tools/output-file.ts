@@ -4,7 +4,8 @@ import { open } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { plainText } from "../../platform/terminal.ts";
-import { characterStart, HEAD_SHARE } from "../context/clip.ts";
+import { characterStart, clipText, HEAD_SHARE } from "../context/clip.ts";
+import { bytesOf } from "../context/size.ts";
 import { commands } from "./wording.ts";
 
 const MAX_LINES = 2000;
@@ -54,7 +55,8 @@ export class OutputFile {
     const room = limit - STATUS_BYTES;
     if (end - start <= room) {
       const whole = this.#read(start, end);
-      if (firstLines(whole, MAX_LINES).length === whole.length) return readable(whole);
+      const text = readable(whole);
+      if (firstLines(whole, MAX_LINES).length === whole.length && bytesOf(text) <= room) return text;
     }
     await this.keep(range, secrets);
     const headRoom = Math.min(Math.floor(room * HEAD_SHARE), end - start);
@@ -62,7 +64,8 @@ export class OutputFile {
     const tailStart = Math.max(start + head.length, end - (room - headRoom));
     const tail = lastLines(withoutFirstFragment(this.#read(tailStart, end)), MAX_LINES * (1 - HEAD_SHARE));
     const gap = commands.omitted(end - start - head.length - tail.length, this.path);
-    return readable(head) + gap + readable(tail);
+    // A byte that is not UTF-8 is shown as a character of three.
+    return clipText(readable(head), headRoom + 1, 1) + gap + clipText(readable(tail), room - headRoom, 0);
   }
 
   /** Leaves the file for the model to read, with any key in the range overwritten. */
