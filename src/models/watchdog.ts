@@ -22,7 +22,10 @@ export async function completeWatched(
     attempt.abort();
   };
   const onAbort = (): void => abandon();
-  const silent: Failure = { kind: "silence", message: `The model sent nothing for ${duration(silenceMs)}` };
+  const silent: Failure = {
+    kind: "silence",
+    message: `The model sent nothing for ${duration(silenceMs)}; if it is only slow, raise --stall-timeout`,
+  };
   const timer = silenceMs > 0 ? setTimeout(abandon, silenceMs, silent) : undefined;
   let room = Math.max(MIN_ENDLESS_CHARACTERS, request.maxOutput * MAX_CHARACTERS_PER_TOKEN);
 

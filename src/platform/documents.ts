@@ -93,6 +93,8 @@ function offsetOf(tree: Document, path: KeyPath): number {
 
 type Issue = v.BaseIssue<unknown>;
 
+const KINDS: Record<string, string> = { Object: "a mapping", Array: "a list", number: "a number", string: "text" };
+
 const pathOf = (issue: Issue): KeyPath => issue.path?.map(({ key }) => key as string | number) ?? [];
 const isUnknownKey = (issue: Issue): boolean => issue.type === "strict_object" && issue.expected === "never";
 
@@ -106,7 +108,7 @@ function describeIssue(issue: Issue, schema: v.GenericSchema): string {
   if (issue.path?.at(-1)?.origin === "key" && issue.input === undefined) return `the key "${key}" is missing. Add it.`;
   const subject = path.length ? `"${path.join(".")}"` : "the file";
   if (!issue.message.startsWith("Invalid ") || !issue.expected) return `${subject}: ${issue.message}`;
-  const expected = issue.expected.replaceAll("Object", "a mapping").replaceAll("Array", "a list");
+  const expected = issue.expected.replace(/"[^"]*"|\w+/g, (word) => KINDS[word] ?? word);
   return `${subject} must be ${expected}, not ${issue.received}.`;
 }
 

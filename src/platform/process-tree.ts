@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
 /** A variable that every process of a tree inherits, by which those that left its group can still be found. */
-export const TREE_VARIABLE = "CRUX_PROCESS_TREE";
+const TREE_VARIABLE = "CRUX_PROCESS_TREE";
 
 /** The environment for a new tree. Marks accumulate, so a nested Crux's processes belong to the outer tree too. */
 export function markedEnvironment(env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEnv {

@@ -10,7 +10,7 @@ export interface StoredSession {
 }
 
 /** Holds one folder of sessions per workspace. */
-export const sessionsRoot = (): string => join(stateFolder(), "sessions");
+const sessionsRoot = (): string => join(stateFolder(), "sessions");
 
 export const sessionFolder = (workspace: string): string => join(sessionsRoot(), workspaceKey(workspace));
 

@@ -34,7 +34,7 @@ test("flags win over the environment, that over the project, and that over the u
 
 test.each([
   ['{\n  "modle": "x"\n}', /config\.json:2: unknown key "modle"\. Did you mean "model"\?/],
-  ['{\n\n  "budget": "long"\n}', /config\.json:3: "budget" must be number/],
+  ['{\n\n  "budget": "long"\n}', /config\.json:3: "budget" must be a number/],
   ['{"hooks": {"stop": [\n{"comand": "x"}]}}', /config\.json:2: unknown key "comand"\. Did you mean "command"\?/],
   ['{\n  "model": "x"\n  "budget": 1}', /config\.json:3: not valid JSON: comma expected/],
   ['{"version": 2, "novelty": true}', /config\.json:1: this file is for a later Crux/],

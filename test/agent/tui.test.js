@@ -59,7 +59,7 @@ describe.skipIf(!hasTmux)("in a real terminal", () => {
     await screen.see("Done.");
     expect(screen.screen("-e")).toContain("\x1b[31m-old");
     expect(screen.screen("-e")).toContain("\x1b[32m+new");
-    expect(screen.screen()).toMatch(/503 Busy\n\nRetrying in 0\.5 s.*25 more lines.*\n {2}row 26\n/s);
+    expect(screen.screen()).toMatch(/503 Busy\nRetrying in 0\.5 s.*25 more lines.*\n {2}row 26\n/s);
     screen.press("C-o");
     await screen.see("  row 1\n");
 

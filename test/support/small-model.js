@@ -50,7 +50,18 @@ export const TASKS = [
 
 /** Runs `crux` with `--json` in a folder, and gives its exit code and its events. */
 export function cruxEvents(args, cwd, home) {
-  const limits = ["--max-output", "400", "--max-tokens", "20000", "--command-timeout", "20", "--mode", "workspace"];
+  const limits = [
+    "--max-output",
+    "400",
+    "--max-tokens",
+    "20000",
+    "--stall-timeout",
+    "0",
+    "--command-timeout",
+    "20",
+    "--mode",
+    "workspace",
+  ];
   const options = { cwd, env: { ...process.env, CRUX_HOME: home }, encoding: "utf8", maxBuffer: 2 ** 28 };
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
@@ -99,6 +110,7 @@ export async function startLlamaServer(home) {
     port,
     "ctx-size": WINDOW,
     parallel: 1,
+    "flash-attn": "on",
     temp: 0,
     threads: Math.min(availableParallelism(), 8),
   };

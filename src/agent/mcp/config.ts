@@ -24,7 +24,7 @@ const McpFile = v.object({ mcpServers: v.record(v.string(), Server) });
 export type McpServer = v.InferOutput<typeof Server>;
 export type McpServers = Record<string, McpServer>;
 
-export const userMcpPath = (): string => join(configFolder(), "mcp.json");
+const userMcpPath = (): string => join(configFolder(), "mcp.json");
 
 /** The user's servers, and the project's if it is trusted. */
 export async function readMcpServers(workspace: string, isTrusted: boolean): Promise<McpServers> {

@@ -1,7 +1,11 @@
 import { duration, grouped } from "../../platform/format.ts";
 import type { Agent } from "../agent.ts";
 
-const thousands = (tokens: number): string => (tokens < 1000 ? String(tokens) : `${grouped(tokens / 1000)}K`);
+/** As people say it: a window of 32,768 is 32K. */
+function thousands(tokens: number): string {
+  const unit = tokens % 1000 !== 0 && tokens % 1024 === 0 ? 1024 : 1000;
+  return tokens < 1000 ? String(tokens) : `${grouped(tokens / unit)}K`;
+}
 
 /** The model, the mode, the context used, the cost and the budget. `elapsedMs` is that of the request in progress. */
 export function footerParts({ model, settings, context, usage }: Agent["status"], elapsedMs: number): string[] {

@@ -16,6 +16,7 @@ const REASONING_GLIMPSE = 240;
 export class Transcript extends Container {
   #isUnfolded = false;
   readonly #calls = new Map<string, ToolCall>();
+  #lastEvent: AgentEvent["type"] | undefined;
   #running: CallView | undefined;
   /** The reply that is arriving. It is drawn afresh once it is whole. */
   #draft: { view: Container; body: Markdown; thought: Text; text: string; reasoning: string } | undefined;
@@ -55,12 +56,15 @@ export class Transcript extends Container {
         break;
     }
     const recovery = describeRecovery(event);
-    if (recovery) this.say(recovery, caution);
+    // What was done about a failure belongs with it.
+    if (recovery) this.say(recovery, caution, { isJoined: this.#lastEvent === "failure" });
+    this.#lastEvent = event.type;
   }
 
   /** Adds a line from Crux itself. */
-  say(text: string, style: (line: string) => string = dim): void {
-    this.#add(new Text(plainText(text).split("\n").map(style).join("\n"), 0, 0));
+  say(text: string, style: (line: string) => string = dim, { isJoined = false } = {}): void {
+    if (!isJoined) this.addChild(new Spacer(1));
+    this.addChild(new Text(plainText(text).split("\n").map(style).join("\n"), 0, 0));
   }
 
   startCall(name: string, subject: string): CallView {

@@ -39,9 +39,10 @@ export function describeRecovery(event: AgentEvent): string | undefined {
 /** What a call is about, after the tool's name: its command, its path, or else its arguments. */
 export function describeCall({ name, arguments: args }: ToolCall): string {
   if (name === "write" || name === "edit") return String(args.path ?? "");
-  const isPlain = Object.values(args).every((value) => typeof value !== "object");
-  if (name.startsWith("mcp__") || !isPlain) return JSON.stringify(args);
-  return Object.entries(args)
-    .map(([key, value]) => (typeof value === "string" ? value : `${key}=${value}`))
+  const values = Object.entries(args).flatMap(([key, value]) => [value].flat().map((one) => [key, one] as const));
+  if (name.startsWith("mcp__") || values.some(([, value]) => value && typeof value === "object"))
+    return JSON.stringify(args);
+  return values
+    .flatMap(([key, value]) => (typeof value === "string" ? value : value === null ? [] : `${key}=${value}`))
     .join(" ");
 }
