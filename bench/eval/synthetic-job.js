@@ -1,59 +1,38 @@
-// A job of any size, with files as Harbor and pytest write them. Half of its trials fail, and so need explaining.
-import { mkdirSync, writeFileSync } from "node:fs";
+// A job of any size, made from a result that Harbor 0.25 wrote. Half of its trials fail, and so need explaining.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const ATTEMPTS = 5;
-const START = Date.parse("2026-01-31T09:00:00Z");
+const TEMPLATE = JSON.parse(readFileSync(new URL("fixtures/result.json", import.meta.url), "utf8"));
+const START = Date.parse(TEMPLATE.started_at);
 
-function result(task, trial, reward, exception) {
+function result(task, trial, reward, timedOut) {
   const at = (seconds) => new Date(START + (trial + seconds) * 1000).toISOString();
   const timing = (from, to) => ({ started_at: at(from), finished_at: at(to) });
-  const source = { path: task, git_url: "https://example.org/tasks.git", git_commit_id: "5".repeat(40) };
-  const unset = (names) => Object.fromEntries(names.split(" ").map((name) => [name, null]));
+  const usage = { n_input_tokens: 500_000 + trial, n_cache_tokens: 400_000, n_output_tokens: 9000 + (trial % 977) };
   return {
-    id: "00000000-0000-4000-8000-000000000000",
+    ...TEMPLATE,
+    ...timing(0, 960),
     task_name: task,
     trial_name: `${task}__${trial}`,
-    trial_uri: `file:///jobs/synthetic/${task}__${trial}`,
-    task_id: source,
-    source: "synthetic",
-    task_checksum: "7".repeat(64),
-    config: {
-      task: { ...source, ...unset("name ref download_dir source") },
-      timeout_multiplier: 1,
-      ...unset("agent_timeout_multiplier verifier_timeout_multiplier agent_setup_timeout_multiplier job_id"),
-      agent: {
-        name: "agent",
-        model_name: "provider/model",
-        kwargs: {},
-        ...unset("import_path override_timeout_sec max_timeout_sec"),
-      },
-      environment: {
-        type: "docker",
-        kwargs: {},
-        ...unset("import_path override_cpus override_memory_mb override_gpus mounts"),
-      },
-      verifier: { disable: false, ...unset("override_timeout_sec max_timeout_sec") },
-    },
-    agent_info: { name: "agent", version: "1.0", model_info: { name: "model", provider: "provider" } },
-    agent_result: {
-      n_input_tokens: 500_000 + trial,
-      n_cache_tokens: 400_000,
-      n_output_tokens: 9000 + (trial % 977),
-      cost_usd: 0.8,
-    },
+    agent_result: { ...TEMPLATE.agent_result, ...usage, cost_usd: 0.8 },
     verifier_result: { rewards: { reward } },
-    exception_info: exception && {
-      exception_type: exception,
-      exception_message: "after 900 seconds",
-      occurred_at: at(900),
-    },
-    ...timing(0, 960),
-    environment_setup: timing(0, 5),
-    agent_setup: timing(5, 20),
+    exception_info: timedOut ? { exception_type: "AgentTimeoutError", exception_message: "after 900 seconds" } : null,
     agent_execution: timing(20, 100 + (trial % 800)),
-    verifier: timing(920, 960),
   };
+}
+
+/** About 2 KB, as pytest's reports in public jobs are. */
+function testReport(reward) {
+  const failure = { status: "failed", trace: "    assert output == expected\n".repeat(30) };
+  const tests = [0, 1, 2, 3].map((n) => ({
+    name: `test_outputs.py::test_${n}`,
+    status: "passed",
+    duration: 0.01,
+    file_path: "test_outputs.py",
+    ...(!reward && n === 0 && failure),
+  }));
+  return { results: { tool: { name: "pytest" }, tests } };
 }
 
 /** `shift` changes which trials pass. */
@@ -62,17 +41,12 @@ export function writeSyntheticJob(folder, trials, shift = 0) {
     const task = `task-${Math.floor(trial / ATTEMPTS)}`;
     const draw = ((trial + shift) ** 2 % 1009) % 100;
     const [reward, neverStarted] = [Number(draw < 50), draw >= 97];
-    const exception = draw >= 85 ? "AgentTimeoutError" : null;
-    const tests = [0, 1, 2, 3].map((n) => ({
-      name: `test_outputs.py::test_${n}`,
-      status: reward || n ? "passed" : "failed",
-    }));
-    const log = `${"Unpacking a package ...\n".repeat(100)}${neverStarted ? "uvx: command not found" : "=== test session starts ==="}\n`;
+    const ending = neverStarted ? "uvx: command not found" : "=== test session starts ===";
     const files = {
-      "result.json": JSON.stringify(result(task, trial, reward, exception), null, 4),
+      "result.json": JSON.stringify(result(task, trial, reward, draw >= 85), null, 4),
       "agent/log.txt": "",
-      "verifier/test-stdout.txt": log,
-      ...(neverStarted ? {} : { "verifier/ctrf.json": JSON.stringify({ results: { tests } }, null, 4) }),
+      "verifier/test-stdout.txt": `${"Unpacking a package ...\n".repeat(100)}${ending}\n`,
+      ...(neverStarted ? {} : { "verifier/ctrf.json": JSON.stringify(testReport(reward), null, 4) }),
     };
     const root = join(folder, `${task}__${trial}`);
     for (const name of ["agent", "verifier"]) mkdirSync(join(root, name), { recursive: true });

@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { summariseJob } from "../../src/eval/analysis/summary.ts";
 import { attribute } from "../../src/eval/attribution/attribute.ts";
 import { CATEGORY_NAMES } from "../../src/eval/attribution/categories.ts";
 import { parseTrialResult } from "../../src/eval/jobs/trial-result.ts";
 import { jobOf, sessionText, trialFiles } from "./jobs.js";
 
 const PASS = { reward: 1 };
-const beside = (other, spec) => jobOf([spec, other]).trials[0];
+const beside = (other, spec) => summariseJob(jobOf([spec, other])).results[0];
 const judged = (spec) => beside(PASS, spec);
 const session = (...events) => ({ "agent/sessions/s1.jsonl": sessionText(events) });
 
@@ -65,6 +66,11 @@ describe("the category", () => {
   });
 });
 
+test("the evidence of a long error keeps its cause, which comes last", () => {
+  const exception = ["RuntimeError", `Command failed: ${"--flag ".repeat(500)}\nno space left on device`];
+  expect(judged({ exception }).evidence).toMatch(/^RuntimeError: Command failed.{100,250}no space left on device$/);
+});
+
 test("the evidence names the tests that failed", () => {
   const tests = [
     { name: "test_io.py::test_reads", status: "passed" },
@@ -106,6 +112,11 @@ describe("a zero", () => {
     expect(judged({ output })).toMatchObject({ category: "environment", evidence: expect.stringMatching(/no sign/) });
   });
 
+  test("with no output is the environment's beside a test report, even if nothing passed", () => {
+    expect(beside({ files: { "verifier/ctrf.json": "{}" } }, { output: "" }).category).toBe("environment");
+    expect(beside({ output: "" }, { output: "" }).category).toBe("false_completion");
+  });
+
   test("after a timeout is still the environment's if no test ran", () => {
     expect(judged({ exception: ["AgentTimeoutError"], output: "uvx: not found" }).category).toBe("environment");
   });
@@ -120,8 +131,8 @@ test("whatever stands in a result's fields, a trial gets a category and evidence
   const property = fc.property(fc.constantFrom(...paths), fc.jsonValue(), ([key, inner], value) => {
     const record = parseTrialResult({ ...sound, [key]: inner ? { ...sound[key], [inner]: value } : value });
     if (typeof record === "string") return record.includes(key);
-    const { category, evidence } = attribute(record, { verifiersLeaveSigns: true, recordsTokens: true });
-    return CATEGORY_NAMES.includes(category) && evidence !== "";
+    const { category, cause } = attribute(record, { verifiersLeaveSigns: true, recordsTokens: true });
+    return CATEGORY_NAMES.includes(category) && cause !== "";
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });

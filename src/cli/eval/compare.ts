@@ -3,7 +3,6 @@ import { trialHealth } from "../../eval/health/sessions.ts";
 import { readArms } from "../../eval/jobs/job.ts";
 import { renderText } from "../../eval/report/blocks.ts";
 import { flipBlocks, verdictBlocks } from "../../eval/report/comparison-blocks.ts";
-import { comparisonPage } from "../../eval/report/html/page.ts";
 import { repeatedBlocks } from "../../eval/report/job-blocks.ts";
 import { print, printJson } from "../../platform/terminal.ts";
 import { defineCommand } from "../command.ts";
@@ -19,7 +18,8 @@ export default defineCommand({
   async run({ args: [before = "", after = ""], flags }) {
     const [baseline, candidate] = readArms(before, after);
     const comparison = compare(baseline, candidate, trialHealth);
-    if (flags.html) writePage(flags.html, comparisonPage([...baseline.jobs, ...candidate.jobs], comparison));
+    if (flags.html)
+      await writePage(flags.html, (pages) => pages.comparisonPage([...baseline.jobs, ...candidate.jobs], comparison));
     if (flags.json) printJson(comparison);
     else {
       const flips = flipBlocks(comparison, flags.all ? Infinity : ROWS_SHOWN);

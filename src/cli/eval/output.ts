@@ -14,7 +14,10 @@ export const reportFlags = {
   all: flag.switch(`List every trial or task, not the first ${ROWS_SHOWN} of each kind`),
 };
 
-export function writePage(file: string, page: string): void {
+type Pages = typeof import("../../eval/report/html/page.ts");
+
+export async function writePage(file: string, render: (pages: Pages) => string): Promise<void> {
+  const page = render(await import("../../eval/report/html/page.ts"));
   try {
     writeAtomically(file, page);
   } catch (cause) {

@@ -3,7 +3,6 @@ import { summariseJob } from "../../eval/analysis/summary.ts";
 import { trialHealth } from "../../eval/health/sessions.ts";
 import { readJobs } from "../../eval/jobs/job.ts";
 import { renderText } from "../../eval/report/blocks.ts";
-import { reportPage } from "../../eval/report/html/page.ts";
 import { failureBlocks, jobBlocks, repeatedBlocks } from "../../eval/report/job-blocks.ts";
 import { print, printJson } from "../../platform/terminal.ts";
 import { defineCommand } from "../command.ts";
@@ -20,7 +19,7 @@ export default defineCommand({
     const jobs = readJobs(args);
     const summaries = jobs.map(summariseJob);
     const repeated = repeatedRuns(jobs, trialHealth);
-    if (flags.html) writePage(flags.html, reportPage(jobs, repeated));
+    if (flags.html) await writePage(flags.html, (pages) => pages.reportPage(jobs, repeated));
     if (flags.json) printJson({ jobs: summaries, repeated });
     else {
       const limit = flags.all ? Infinity : ROWS_SHOWN;

@@ -1,5 +1,6 @@
 import { UsageError } from "../../platform/errors.ts";
 import { distinct } from "../collections.ts";
+import { evidenceOf } from "../jobs/evidence.ts";
 import type { Arm } from "../jobs/job.ts";
 import { isSolved, type Trial, tally } from "../jobs/trial.ts";
 import { mean } from "../stats/descriptive.ts";
@@ -124,7 +125,7 @@ function verdictOf(all: SignTest, withoutEnvironment: SignTest): Comparison["ver
 function flipOf({ task, baseline, candidate, difference }: Pair): Flip[] {
   const failure = (difference > 0 ? baseline : candidate).find((trial) => !isSolved(trial));
   if (difference === 0 || !failure) return [];
-  const { category, evidence } = failure;
+  const [category, evidence] = [failure.category, evidenceOf(failure)];
   const winner = difference > 0 ? "candidate" : "baseline";
   return [{ task, winner, baseline: tally(baseline), candidate: tally(candidate), category, evidence }];
 }

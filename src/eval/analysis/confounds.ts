@@ -2,6 +2,7 @@
 import { count, duration } from "../../platform/format.ts";
 import { distinct, present } from "../collections.ts";
 import { type Conditions, type Trial, taskKey } from "../jobs/trial.ts";
+import { sum } from "../stats/descriptive.ts";
 import type { Pair } from "./pairing.ts";
 import { spanOf } from "./summary.ts";
 
@@ -75,9 +76,9 @@ function unsharedTasks(baseline: readonly Trial[], candidate: readonly Trial[], 
 }
 
 function surplusAttempts(baseline: readonly Trial[], candidate: readonly Trial[], pairs: readonly Pair[]) {
-  const paired = new Set(pairs.flatMap((pair) => [...pair.baseline, ...pair.candidate]));
-  const shared = new Set([...paired].map(taskKey));
-  const surplus = [...baseline, ...candidate].filter((trial) => shared.has(taskKey(trial)) && !paired.has(trial));
-  if (surplus.length === 0) return undefined;
-  return `Left out: ${count(surplus.length, "later attempt")}, so that both arms have equally many at each task.`;
+  const shared = new Set(pairs.map((pair) => pair.baseline[0]?.key));
+  const attempts = [...baseline, ...candidate].filter((trial) => shared.has(trial.key)).length;
+  const surplus = attempts - 2 * sum(pairs.map((pair) => pair.baseline.length));
+  if (surplus === 0) return undefined;
+  return `Left out: ${count(surplus, "later attempt")}, so that both arms have equally many at each task.`;
 }

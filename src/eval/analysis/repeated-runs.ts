@@ -77,14 +77,20 @@ const isMixed = (attempts: readonly Trial[]): boolean => attempts.some(isSolved)
 
 type Metric = (trial: Trial) => number | undefined;
 
+const RECORDED_METRICS: [string, Metric][] = [
+  ["agent seconds", (trial) => trial.agentSeconds],
+  ["input tokens", (trial) => trial.inputTokens],
+  ["output tokens", (trial) => trial.outputTokens],
+  ["cost", (trial) => trial.cost],
+];
+
 /** Compares failed with solved trials of the same task, so that a task's difficulty cannot pass for a cause. */
 function withinTask(tasks: readonly Trial[][], healthOf: HealthOf): WithinTask[] {
   const mixed = tasks.map((attempts) => attempts.filter(isAgentsOwn)).filter(isMixed);
+  const sides = mixed.map((all) => ({ solved: all.filter(isSolved), failed: all.filter((one) => !isSolved(one)) }));
   const rows = metricsFor(mixed.flat(), healthOf).flatMap(([metric, measure]) => {
     const meanOf = (trials: readonly Trial[]): number => mean(present(trials.map(measure)));
-    const differences = mixed
-      .map((attempts) => meanOf(attempts.filter((trial) => !isSolved(trial))) - meanOf(attempts.filter(isSolved)))
-      .filter(Number.isFinite);
+    const differences = sides.map(({ solved, failed }) => meanOf(failed) - meanOf(solved)).filter(Number.isFinite);
     const { tasks, wins, losses, p } = signTest(differences);
     if (wins + losses === 0) return [];
     return { metric, tasks, higherWhenFailed: wins, lowerWhenFailed: losses, meanDifference: mean(differences), p };
@@ -94,12 +100,11 @@ function withinTask(tasks: readonly Trial[][], healthOf: HealthOf): WithinTask[]
 }
 
 function metricsFor(trials: readonly Trial[], healthOf: HealthOf): [string, Metric][] {
-  const mechanisms = distinct(trials.flatMap((trial) => healthOf(trial)?.mechanisms ?? [])).sort();
+  const sessions = present(trials.map(healthOf));
+  if (sessions.length === 0) return RECORDED_METRICS;
+  const mechanisms = distinct(sessions.flatMap((session) => session.mechanisms)).sort();
   return [
-    ["agent seconds", (trial) => trial.agentSeconds],
-    ["input tokens", (trial) => trial.inputTokens],
-    ["output tokens", (trial) => trial.outputTokens],
-    ["cost", (trial) => trial.cost],
+    ...RECORDED_METRICS,
     ["turns", (trial) => healthOf(trial)?.turns],
     ["failed tool calls", (trial) => healthOf(trial)?.failedCalls],
     ["peak context", (trial) => healthOf(trial)?.peakContext],

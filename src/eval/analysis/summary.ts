@@ -1,6 +1,7 @@
 import { count } from "../../platform/format.ts";
 import { CATEGORY_NAMES, type Category } from "../attribution/categories.ts";
 import { distinct, groupBy, present } from "../collections.ts";
+import { evidenceOf } from "../jobs/evidence.ts";
 import type { Job } from "../jobs/job.ts";
 import { isSolved, type Trial, tally, taskKey } from "../jobs/trial.ts";
 import { mean, median, sum } from "../stats/descriptive.ts";
@@ -63,7 +64,7 @@ export function summariseJob(job: Job): JobSummary {
   return {
     name: job.name,
     path: job.folder,
-    agents: distinct(trials.map((trial) => trial.conditions.agent)),
+    agents: agentsOf(trials),
     models: distinct(trials.map((trial) => trial.conditions.model)),
     trials: trials.length,
     planned: job.planned,
@@ -84,10 +85,29 @@ export function summariseJob(job: Job): JobSummary {
   };
 }
 
+/** A trial that failed before its agent was installed does not know the version. */
+function agentsOf(trials: readonly Trial[]): string[] {
+  return [...groupBy(trials, (trial) => trial.conditions.agent)].flatMap(([agent, some]) => {
+    const versions = distinct(some.map((trial) => trial.conditions.version)).filter((one) => one !== "unknown");
+    return agent ? `${agent} ${versions.join(", ")}`.trim() : [];
+  });
+}
+
 function summariseTrial(trial: Trial) {
-  const { name, task, category, evidence, reward, graded, inputTokens, outputTokens, cost, agentSeconds } = trial;
-  const outcome = { trial: name, task, category, evidence, reward: reward ?? null, graded };
-  return { ...outcome, exception: trial.exception?.type, inputTokens, outputTokens, cost, agentSeconds };
+  const { name, task, category, reward, graded, inputTokens, outputTokens, cost, agentSeconds } = trial;
+  return {
+    trial: name,
+    task,
+    category,
+    evidence: evidenceOf(trial),
+    reward: reward ?? null,
+    graded,
+    exception: trial.exception?.type,
+    inputTokens,
+    outputTokens,
+    cost,
+    agentSeconds,
+  };
 }
 
 export function repeatsOf(tallies: readonly Tally[]): JobSummary["repeats"] {
@@ -149,9 +169,7 @@ function missingTrials({ planned = 0, trials, damaged, pending }: Job): number {
 
 export function jobWarnings(job: Job): string[] {
   const missing = missingTrials(job);
-  const setups = distinct(
-    job.trials.map(({ conditions }) => [conditions.agent?.split(" ")[0], conditions.model].join()),
-  );
+  const setups = distinct(job.trials.map(({ conditions }) => `${conditions.agent} ${conditions.model}`));
   const unfinished =
     `Unfinished: ${count(missing, "trial has", "trials have")} no result yet. ` +
     "The score probably reads high, since failures take longer than passes and finish last.";

@@ -3,7 +3,6 @@ import type { Attribution, Category } from "./categories.ts";
 import { exceptionCategory, exitStatusCategory } from "./vocabulary.ts";
 
 const MAX_QUOTE = 240;
-const MAX_NAMED_TESTS = 3;
 
 /** What is normal in a job, against which a silence in one trial can be judged. */
 export interface JobHabits {
@@ -17,7 +16,6 @@ export interface Findings {
   neverStarted?: string | undefined;
   /** Null when the agent's log breaks off before it gives one. */
   exitStatus?: string | null | undefined;
-  tests?: readonly { name: string; status: string }[];
 }
 
 export const isPass = ({ reward }: TrialRecord): boolean => reward !== undefined && reward >= 1;
@@ -25,17 +23,13 @@ export const isPass = ({ reward }: TrialRecord): boolean => reward !== undefined
 /** Decides what became of a trial. The first rule that applies wins. */
 export function attribute(record: TrialRecord, habits: JobHabits, findings: Findings = {}): Attribution {
   const { exception, reward } = record;
-  if (isPass(record)) return because("solved", `reward ${reward}`, exception && `despite ${exception.type}`);
+  if (isPass(record))
+    return { category: "solved", cause: `reward ${reward}${exception ? `; despite ${exception.type}` : ""}` };
   const fault = environmentFault(record, habits, findings);
-  if (fault) return because("environment", fault);
+  if (fault) return { category: "environment", cause: fault };
   const [category, cause] = agentEnding(record, findings.exitStatus);
-  return because(category, cause, verdictOf(reward, findings.tests ?? []));
+  return { category, cause };
 }
-
-const because = (category: Category, ...facts: (string | undefined)[]): Attribution => ({
-  category,
-  evidence: facts.filter(Boolean).join("; "),
-});
 
 function environmentFault(record: TrialRecord, habits: JobHabits, findings: Findings): string | undefined {
   const { exception, reward } = record;
@@ -55,27 +49,17 @@ function agentEnding(record: TrialRecord, exitStatus: Findings["exitStatus"]): [
   const { exception, exhaustedTurns } = record;
   const thrown = exception && exceptionCategory(exception.type, exception.message);
   if (exception && thrown) return [thrown, quote(exception)];
-  if (exitStatus) return [exitStatusCategory(exitStatus), `the agent's exit status is "${clip(exitStatus)}"`];
+  if (exitStatus) return [exitStatusCategory(exitStatus), `the agent's exit status is "${oneLine(exitStatus)}"`];
   if (exhaustedTurns) return ["out_of_turns", `the agent used all of its ${exhaustedTurns} turns`];
   if (exception) return ["killed", quote(exception)];
   if (exitStatus === null) return ["killed", "the agent's log breaks off with no exit status"];
   return ["false_completion", "the agent stopped by itself, with no error (it records no exit status)"];
 }
 
-function verdictOf(reward: number | undefined, tests: NonNullable<Findings["tests"]>): string {
-  if (reward === undefined) return "no reward";
-  const failed = tests.filter(({ status }) => status === "failed").map(({ name }) => name.split("::").at(-1));
-  if (failed.length === 0) return `reward ${reward}`;
-  const names = failed.slice(0, MAX_NAMED_TESTS).join(", ") + (failed.length > MAX_NAMED_TESTS ? ", …" : "");
-  return `${failed.length} of ${tests.length} tests failed: ${clip(names)}`;
-}
+const quote = ({ type, message }: Exception): string => (message.trim() ? `${type}: ${oneLine(message)}` : type);
 
-const quote = ({ type, message }: Exception): string => (message.trim() ? `${type}: ${clip(message)}` : type);
-
-function clip(text: string): string {
-  const line = text
-    .slice(0, MAX_QUOTE * 4)
-    .replace(/\s+/g, " ")
-    .trim();
-  return line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE)}…` : line;
+/** A long line keeps both ends, since an error often quotes a command first and gives the cause last. */
+export function oneLine(text: string): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE / 2)} … ${line.slice(-MAX_QUOTE / 2)}` : line;
 }

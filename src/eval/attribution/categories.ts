@@ -17,5 +17,5 @@ export const CATEGORY_NAMES = Object.keys(CATEGORIES) as Category[];
 export interface Attribution {
   category: Category;
   /** One line that says what in the trial's files decided the category. */
-  evidence: string;
+  cause: string;
 }

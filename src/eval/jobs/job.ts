@@ -1,20 +1,18 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import * as v from "valibot";
 import { errorCode, messageOf, UsageError } from "../../platform/errors.ts";
 import { attribute, isPass, type JobHabits } from "../attribution/attribute.ts";
 import { showsTestsRan, whyTestsNeverStarted } from "../attribution/test-start.ts";
 import { distinct } from "../collections.ts";
-import { below, readIfValid, readJson } from "./recorded.ts";
+import { fields, number } from "./fields.ts";
+import { below, readIfSound, readJson } from "./recorded.ts";
 import type { Trial, TrialRecord } from "./trial.ts";
 import { hasTellingLog, loggedExitStatus, readVerifierFiles } from "./trial-files.ts";
 import { parseTrialResult } from "./trial-result.ts";
 
 /** How many trials are opened to learn what a job's agent and verifiers normally leave behind. */
 const HABIT_SAMPLE = 50;
-
-const JobResult = v.object({ n_total_trials: v.number() });
-const TrialConfig = v.object({ task: v.object({}) });
+const NEARLY_ALL = 0.8;
 
 export interface Job {
   name: string;
@@ -72,7 +70,7 @@ function jobFolders(path: string): string[] {
 }
 
 export const plannedTrials = (job: string): number | undefined =>
-  readIfValid(join(job, "result.json"), JobResult)?.n_total_trials;
+  number(fields(readIfSound(join(job, "result.json"))).n_total_trials);
 
 function isJob(folder: string): boolean {
   if (plannedTrials(folder) !== undefined) return true;
@@ -80,8 +78,8 @@ function isJob(folder: string): boolean {
 }
 
 function isTrial(folder: string): boolean {
-  if (readIfValid(join(folder, "result.json"), v.object({ task_name: v.string() }))) return true;
-  return readIfValid(join(folder, "config.json"), TrialConfig) !== undefined;
+  const has = (file: string, key: string): boolean => key in fields(readIfSound(join(folder, file)));
+  return has("result.json", "task_name") || has("config.json", "task");
 }
 
 export function subfolders(folder: string): string[] {
@@ -134,10 +132,11 @@ function habitsOf(recorded: readonly Recorded[]): JobHabits {
   const passed = recorded.filter(({ record }) => isPass(record));
   // A pass certainly ran its tests, so passes show best what a verifier that ran looks like.
   const witnesses = passed.length ? passed : recorded.filter(({ record }) => record.reward !== undefined);
-  const sample = sampleOf(witnesses);
-  const withSigns = sample.filter(({ folder }) => showsTestsRan(readVerifierFiles(folder)));
+  const files = sampleOf(witnesses).map(({ folder }) => readVerifierFiles(folder));
   return {
-    verifiersLeaveSigns: withSigns.length > sample.length * (passed.length ? 0.8 : 0.5),
+    verifiersLeaveSigns: passed.length
+      ? files.filter(showsTestsRan).length > NEARLY_ALL * files.length
+      : files.some(({ hasReport }) => hasReport),
     recordsTokens: recorded.some(({ record }) => record.outputTokens),
   };
 }
@@ -150,6 +149,6 @@ function explain({ name, folder, record }: Recorded, habits: JobHabits, keepsLog
   const neverStarted = record.reward ? undefined : whyTestsNeverStarted(verifier, habits.verifiersLeaveSigns);
   const exitStatus = record.exitStatus ?? (keepsLogs ? loggedExitStatus(folder) : undefined);
   const graded = record.reward !== undefined && !neverStarted;
-  const attribution = attribute(record, habits, { neverStarted, exitStatus, tests: verifier.tests });
+  const attribution = attribute(record, habits, { neverStarted, exitStatus });
   return Object.assign(record, { name, folder, keepsLogs, graded }, attribution);
 }

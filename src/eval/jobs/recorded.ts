@@ -1,26 +1,53 @@
 // Reading what other programs left in a job folder. Any file may be absent, cut short, huge or of another version.
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import { sep } from "node:path";
-import * as v from "valibot";
 import { CruxError } from "../../platform/errors.ts";
 import { ifExists } from "../../platform/files.ts";
+import { byteSize } from "../../platform/format.ts";
 
 const MAX_JSON_BYTES = 200e6;
 /** Of a longer log, half of this is read from each end. */
 const MAX_LOG_BYTES = 2e6;
 
-const absent = (): undefined => undefined;
-
-/** A field that counts as absent when it is null or of another type. */
-export const lenient = <Schema extends v.GenericSchema>(schema: Schema) =>
-  v.fallback(v.nullish(schema, absent), absent);
-
 /** `join` for a path that is already normal. It is called for every file of every trial, and `join` is slow. */
 export const below = (folder: string, ...names: string[]): string => `${folder}${sep}${names.join(sep)}`;
 
-/** The value of a file that Harbor itself wrote, or undefined if there is none. Throws when it cannot be read. */
+/** Nearly every file fits, and then takes one read and no allocation. */
+const scratch = Buffer.allocUnsafe(64 * 1024);
+
+/**
+ * The text of a small file, or what `readLarge` makes of a larger one. An agent can leave a pipe or a device among
+ * its logs, so this never waits, and never reads on without knowing the size.
+ */
+function readBounded(path: string, readLarge: (file: number, size: number) => string): string {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const length = readSync(file, scratch, 0, scratch.length, 0);
+    return length < scratch.length ? scratch.toString("utf8", 0, length) : readLarge(file, fstatSync(file).size);
+  } finally {
+    closeSync(file);
+  }
+}
+
+function readPart(file: number, position: number, length: number): string {
+  const buffer = Buffer.allocUnsafe(length);
+  return buffer.toString("utf8", 0, readSync(file, buffer, 0, length, position));
+}
+
+function readWhole(file: number, size: number): string {
+  if (size > MAX_JSON_BYTES) throw new CruxError(`it is larger than the limit of ${byteSize(MAX_JSON_BYTES)}`);
+  return readPart(file, 0, size);
+}
+
+function readEnds(file: number, size: number): string {
+  const half = MAX_LOG_BYTES / 2;
+  if (size <= MAX_LOG_BYTES) return readPart(file, 0, size);
+  return `${readPart(file, 0, half)}\n[...]\n${readPart(file, size - half, half)}`;
+}
+
+/** The file's value, or undefined if there is no such file. Throws when it cannot be read. */
 export function readJson(path: string): unknown {
-  const text = ifExists(() => readFileSync(path, "utf8"));
+  const text = ifExists(() => readBounded(path, readWhole));
   if (text === undefined) return undefined;
   try {
     return JSON.parse(text.startsWith("\ufeff") ? text.slice(1) : text);
@@ -29,19 +56,11 @@ export function readJson(path: string): unknown {
   }
 }
 
-/** Undefined unless it is a plain file: an agent can leave a pipe or a device among its logs, which would never end. */
-function sizeOf(path: string): number | undefined {
-  const file = statSync(path, { throwIfNoEntry: false });
-  return file?.isFile() ? file.size : undefined;
-}
-
-/** For a file that only adds detail: its value if it is there and fits the schema. */
-export function readIfValid<Schema extends v.GenericSchema>(
-  path: string,
-  schema: Schema,
-): v.InferOutput<Schema> | undefined {
+/** For a file that only adds detail: its value, or undefined if it cannot be read. */
+export function readIfSound(path: string): unknown {
   try {
-    return (sizeOf(path) ?? Infinity) > MAX_JSON_BYTES ? undefined : v.parse(schema, readJson(path));
+    // Asking first is many times quicker than the exception for a missing file.
+    return existsSync(path) ? readJson(path) : undefined;
   } catch {
     return undefined;
   }
@@ -50,21 +69,8 @@ export function readIfValid<Schema extends v.GenericSchema>(
 /** A log's text, or nothing if it cannot be read. */
 export function readLog(path: string): string {
   try {
-    const size = sizeOf(path);
-    if (!size) return "";
-    if (size <= MAX_LOG_BYTES) return readFileSync(path, "utf8");
-    const half = MAX_LOG_BYTES / 2;
-    return `${readPart(path, 0, half)}\n[...]\n${readPart(path, size - half, half)}`;
+    return existsSync(path) ? readBounded(path, readEnds) : "";
   } catch {
     return "";
-  }
-}
-
-function readPart(path: string, position: number, length: number): string {
-  const [file, buffer] = [openSync(path, "r"), Buffer.alloc(length)];
-  try {
-    return buffer.toString("utf8", 0, readSync(file, buffer, 0, length, position));
-  } finally {
-    closeSync(file);
   }
 }

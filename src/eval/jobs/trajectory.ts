@@ -1,49 +1,38 @@
-import { join } from "node:path";
-import * as v from "valibot";
-import { lenient, readIfValid } from "./recorded.ts";
+import { type Fields, fields, isFields, list, text } from "./fields.ts";
+import { below, readIfSound } from "./recorded.ts";
 import { phaseFolders } from "./trial-files.ts";
-
-/** Text, or a list of text and image parts. */
-const Content = lenient(v.union([v.string(), v.array(v.object({ text: lenient(v.string()) }))]));
-
-const Trajectory = v.object({
-  steps: v.array(
-    v.object({
-      source: v.string(),
-      message: Content,
-      reasoning_content: lenient(v.string()),
-      tool_calls: lenient(v.array(v.object({ function_name: v.string(), arguments: v.unknown() }))),
-      observation: lenient(v.object({ results: v.array(v.object({ content: Content })) })),
-    }),
-  ),
-});
 
 /** One thing that was said or done. */
 export type Entry = [label: string, text: string];
 
-const textOf = (content: v.InferOutput<typeof Content>): string =>
-  typeof content === "object" ? content.map((part) => part.text ?? "[image]").join("\n") : (content ?? "");
+/** Content is text, or a list of text and image parts. */
+function textOf(content: unknown): string {
+  return (
+    text(content) ??
+    list(content)
+      .map((part) => text(part.text) ?? "[image]")
+      .join("\n")
+  );
+}
 
 function argumentsOf(values: unknown): string {
-  if (typeof values !== "object" || values === null) return String(values);
-  const entries = Object.entries(values).map(([key, value]) => [
-    key,
-    typeof value === "string" ? value : JSON.stringify(value),
-  ]);
-  return entries.map(([key, value]) => (entries.length === 1 ? value : `${key}: ${value}`)).join("\n");
+  const shown = (value: unknown): string => text(value) ?? JSON.stringify(value) ?? "";
+  const entries = isFields(values) ? Object.entries(values) : [];
+  if (entries.length === 0) return shown(values);
+  return entries.map(([key, value]) => (entries.length === 1 ? shown(value) : `${key}: ${shown(value)}`)).join("\n");
 }
+
+const entriesOf = (step: Fields): Entry[] => [
+  ["reasoning", textOf(step.reasoning_content)],
+  [textOf(step.source), textOf(step.message)],
+  ...list(step.tool_calls).map((call): Entry => [`call ${textOf(call.function_name)}`, argumentsOf(call.arguments)]),
+  ...list(fields(step.observation).results).map((result): Entry => ["result", textOf(result.content)]),
+];
 
 /** A trial's ATIF trajectory, from any agent, as a flat list. Empty if it left none. */
 export function readTrajectory(trial: string): Entry[] {
   return phaseFolders(trial)
-    .flatMap((phase) => readIfValid(join(phase, "agent", "trajectory.json"), Trajectory)?.steps ?? [])
-    .flatMap((step): Entry[] => [
-      ["reasoning", step.reasoning_content ?? ""],
-      [step.source, textOf(step.message)],
-      ...(step.tool_calls ?? []).map(
-        (call): Entry => [`call ${call.function_name}`, argumentsOf(call.arguments) || " "],
-      ),
-      ...(step.observation?.results ?? []).map((result): Entry => ["result", textOf(result.content)]),
-    ])
-    .filter(([, text]) => text);
+    .flatMap((phase) => list(fields(readIfSound(below(phase, "agent", "trajectory.json"))).steps))
+    .flatMap(entriesOf)
+    .filter(([, content]) => content);
 }

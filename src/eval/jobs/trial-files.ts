@@ -1,21 +1,15 @@
 // What a trial's other files add to its result. They are opened only for trials that need explaining.
 import { existsSync, readdirSync } from "node:fs";
-import * as v from "valibot";
 import { readSession } from "../../session/reader.ts";
-import { below, lenient, readIfValid, readLog } from "./recorded.ts";
+import { fields, isFields, list, text } from "./fields.ts";
+import { below, readIfSound, readLog } from "./recorded.ts";
 
 /** Where Crux's Harbor agent keeps its sessions, below `agent/`. */
 const SESSIONS_FOLDER = "sessions";
 
-const TestReport = v.object({
-  results: v.object({ tests: v.array(v.object({ name: v.string(), status: v.string() })) }),
-});
-const OwnTrajectory = v.object({ info: v.object({ exit_status: lenient(v.string()) }) });
-
 export interface VerifierFiles {
   /** The test runner wrote a report, so it ran. */
   hasReport: boolean;
-  tests: { name: string; status: string }[];
   /** Read only when there is no report. */
   output: string;
 }
@@ -41,13 +35,19 @@ export function readVerifierOutput(trial: string): string {
     .join("\n");
 }
 
+const hasReportIn = (phase: string): boolean =>
+  existsSync(below(phase, "verifier", "ctrf.json")) || existsSync(below(phase, "verifier", "breakdown.json"));
+
 export function readVerifierFiles(trial: string): VerifierFiles {
-  const report = readIfValid(below(trial, "verifier", "ctrf.json"), TestReport);
-  if (report) return { hasReport: true, tests: report.results.tests, output: "" };
-  const hasReport = phaseFolders(trial).some((phase) =>
-    ["ctrf.json", "breakdown.json"].some((name) => existsSync(below(phase, "verifier", name))),
-  );
-  return { hasReport, tests: [], output: readVerifierOutput(trial) };
+  const hasReport = hasReportIn(trial) || phaseFolders(trial).some(hasReportIn);
+  return { hasReport, output: hasReport ? "" : readVerifierOutput(trial) };
+}
+
+/** How many tests the trial's report lists, and the names of those that failed. */
+export function readTests(trial: string): { total: number; failed: string[] } {
+  const tests = list(fields(fields(readIfSound(below(trial, "verifier", "ctrf.json"))).results).tests);
+  const failed = tests.filter((test) => test.status === "failed").map((test) => text(test.name) ?? "unnamed");
+  return { total: tests.length, failed };
 }
 
 /** The Crux sessions of a trial; none if another agent ran it. */
@@ -74,8 +74,8 @@ export function loggedExitStatus(trial: string): string | null | undefined {
   const session = sessionFiles(trial).at(-1);
   if (session) return sessionEnding(session);
   const own = namesIn(folder).find(isOwnTrajectory);
-  const log = own && readIfValid(below(folder, own), OwnTrajectory);
-  return log ? log.info.exit_status || null : undefined;
+  const { info } = fields(own && readIfSound(below(folder, own)));
+  return isFields(info) ? text(info.exit_status) || null : undefined;
 }
 
 function sessionEnding(path: string): string | null | undefined {

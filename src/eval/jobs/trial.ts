@@ -4,6 +4,7 @@ import type { Tally } from "../stats/repeats.ts";
 /** What should be equal between two arms, unless it is the thing under test. Absent where it was not recorded. */
 export interface Conditions {
   agent: string | undefined;
+  version: string | undefined;
   /** The agent's options, as JSON. */
   options: string | undefined;
   model: string | undefined;

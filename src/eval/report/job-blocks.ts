@@ -86,6 +86,13 @@ export function repeatedBlocks({ jobs, noise, repeats, withinTask }: RepeatedRun
   const floor = `two identical runs can differ by ${(100 * noise.floor).toFixed(1)} points (95%)`;
   return [
     heading(`Repeated runs: ${listed(jobs)}`),
+    ...(jobs.length > 1
+      ? [
+          text(
+            "These jobs record the same agent, version, options, model and limits. If the agent's code changed between them, this is not noise alone.",
+          ),
+        ]
+      : []),
     facts([
       ["Tasks", `${noise.alwaysPassed} always passed, ${noise.neverPassed} never, ${noise.mixed.length} sometimes`],
       ["Disagreement", `two runs disagree on ${percent(noise.disagreement)} of tasks`],

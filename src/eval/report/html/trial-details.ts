@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { count } from "../../../platform/format.ts";
+import { evidenceOf } from "../../jobs/evidence.ts";
 import { type Entry, readTrajectory } from "../../jobs/trajectory.ts";
 import { isSolved, type Trial } from "../../jobs/trial.ts";
 import { readVerifierOutput } from "../../jobs/trial-files.ts";
@@ -29,7 +30,7 @@ export function trialDetails(trials: readonly Trial[]): TrialDetail[] {
 }
 
 function detailOf(trial: Trial, room: number): TrialDetail {
-  const { name, category, evidence, exception } = trial;
+  const { name, category, exception } = trial;
   const facts: [string, string][] = [
     ["Reward", String(trial.reward ?? "none")],
     ["Agent time", seconds(trial.agentSeconds)],
@@ -42,7 +43,7 @@ function detailOf(trial: Trial, room: number): TrialDetail {
   return {
     name,
     category,
-    evidence,
+    evidence: evidenceOf(trial),
     facts,
     verifier,
     trajectory: fitted(readTrajectory(trial.folder), room - verifier.length),
