@@ -18,8 +18,9 @@ from pydantic import Field
 from crux_harbor import host
 from crux_harbor.budget import budget_seconds
 
-HOME = PurePosixPath("/installed-agent")
-CRUX = f"{HOME}/runtime/node {HOME}/crux/bin/crux.js"
+FOLDER = PurePosixPath("/installed-agent")
+# Node cannot find a home folder for a user that the image does not list.
+CRUX = f'HOME="${{HOME:-/tmp}}" {FOLDER}/runtime/node {FOLDER}/crux/bin/crux.js'
 SESSIONS = "sessions"
 
 ARCHITECTURES = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64", "arm64": "arm64"}
@@ -58,9 +59,9 @@ class Crux(BaseInstalledAgent):
         if machine not in ARCHITECTURES:
             raise RuntimeError(f"Crux has no bundle for {machine}. Use an x86-64 or ARM64 environment.")
         bundle = await asyncio.to_thread(host.crux_eval, "bundle", "--json", "--arch", ARCHITECTURES[machine])
-        await environment.upload_dir(bundle["folder"], str(HOME))
+        await environment.upload_dir(bundle["folder"], str(FOLDER))
         # Some environments lose file modes in an upload.
-        await self.exec_as_root(environment, f"chmod -R a+rx {HOME}")
+        await self.exec_as_root(environment, f"chmod -R a+rx {FOLDER}")
 
         deployed = (await self.exec_as_agent(environment, f"{CRUX} eval bundle --checksum")).stdout
         if bundle["checksum"] not in deployed:

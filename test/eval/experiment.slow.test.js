@@ -152,6 +152,15 @@ describe.skipIf(!hasBubblewrap)("on the real Harbor", () => {
     expect(again.results[1].trial).toBe(job.results[1].trial);
   });
 
+  test("a task gets a variable of this shell only when allowed, and an arm with no results may still change", async () => {
+    const task = taskFiles("one", { toml: `[verifier.env]\nSEEN = "$\{COLOUR}"`, check: 'test "$SEEN" = red' });
+    const place = harborWorkspace({ ...task, ...experiment({ arms: { arm: { agent: "nop" } } }) });
+    place.env.COLOUR = "red";
+    expect(await place.crux(RUN)).toMatchObject({ code: 1, stderr: expect.stringMatching(/add --share-variables/) });
+    place.write(experiment({ attempts: 2, arms: { arm: { agent: "nop" } } }));
+    expect((await finished(place, "--share-variables")).jobs).toMatchObject([{ passes: 2 }]);
+  });
+
   test("plain `harbor run --agent` works, and a task's words are not run as a command", async () => {
     const server = await scriptedModel((request) => (turnOf(request) ? "Done." : bash("echo made >made")), SERVED);
     const words = "Don't run $(touch /app/ran) or `touch /app/ran`; café.";

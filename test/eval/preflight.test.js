@@ -8,6 +8,7 @@ import { probeModel } from "../../src/eval/launch/preflight/probe.ts";
 import { workspace } from "../support/crux.js";
 import { call, scriptedModel } from "../support/model.js";
 import { scratchFolder } from "../support/scratch.js";
+import { jobFiles } from "./jobs.js";
 
 const READY = call("report_ready", { word: "ready" });
 const SERVED = { window: 32_768, routes: { "/v1/models": { data: [{ id: "scripted", max_model_len: 32_768 }] } } };
@@ -114,7 +115,9 @@ test("the harness must be built, and be what the experiment was started with", a
     status: "ok",
     finding: expect.stringMatching(/^Crux 0.0.1, checksum \w{12}$/),
   });
-  cpSync(new URL("fixtures/manifest-v1.json", import.meta.url), join(place.root, "jobs/e/experiment.json"));
+  cpSync(new URL("fixtures/manifest-v1.json", import.meta.url), join(place.root, "jobs/e/manifest.json"));
+  expect((await harness()).status, "an arm with no results may still change").toBe("ok");
+  place.write(jobFiles("jobs/e/oracle", [{}]));
   expect(await harness()).toMatchObject({
     status: "failed",
     finding: expect.stringMatching(/^this arm was started with other .*agents/),
@@ -130,10 +133,10 @@ test("a failed preflight runs nothing, and a later Crux's folder is left alone",
   });
   expect(place.exists("jobs")).toBe(false);
 
-  place.write({ "jobs/e/experiment.json": '{"version": 2}' });
+  place.write({ "jobs/e/manifest.json": '{"version": 2}' });
   expect(await place.crux(["eval", "run", "e.yaml", "--offline"])).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/a later Crux/),
   });
-  expect(place.read("jobs/e/experiment.json")).toBe('{"version": 2}');
+  expect(place.read("jobs/e/manifest.json")).toBe('{"version": 2}');
 });

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { pairByTask } from "../../src/eval/analysis/pairing.ts";
 import { mean } from "../../src/eval/stats/descriptive.ts";
 import { pairedDifference, passRate } from "../../src/eval/stats/intervals.ts";
-import { smallestDetectableGain } from "../../src/eval/stats/power.ts";
+import { signTestPower, smallestDetectableGain } from "../../src/eval/stats/power.ts";
 import { holmAdjusted, signTest, signTestP } from "../../src/eval/stats/sign-test.ts";
 import { seededRandom } from "./jobs.js";
 
@@ -50,6 +50,15 @@ test("the smallest detectable gain is found four times in five", () => {
   const power = shareOf(() => signTest(Array.from({ length: 89 }, () => flip(random()))).p <= 0.05);
   expect(power).toBeCloseTo(0.8, 1);
   expect(smallestDetectableGain(5, 1)).toBeUndefined();
+});
+
+test("at the smallest detectable gain, the exact power is 80% to within half a point", () => {
+  const property = fc.property(fc.integer({ min: 6, max: 3000 }), fc.nat(100), (tasks, percent) => {
+    const gain = smallestDetectableGain(tasks, percent / 100);
+    const flips = Math.max(gain, percent / 100);
+    expect(signTestPower(tasks, (flips + gain) / 2, (flips - gain) / 2)).toBeCloseTo(0.8, 2);
+  });
+  fc.assert(property, { seed: 1 });
 });
 
 test.each([1, 5])("with %i attempts, both intervals hold the truth about 95% of the time", (attempts) => {

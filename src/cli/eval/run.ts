@@ -14,7 +14,11 @@ export default defineCommand({
   description:
     "Checks an experiment, runs its arms at the same time on Harbor, and compares them. Harbor is installed on first " +
     `use. Run it again to resume.\n${EXPERIMENT_HELP}`,
-  flags: { ...experimentFlags, retry: flag.switch("Also run again the trials that the environment failed") },
+  flags: {
+    ...experimentFlags,
+    retry: flag.switch("Also run again the trials that the environment failed"),
+    "share-variables": flag.switch("Give tasks the variables of this shell that they ask for"),
+  },
   examples: [
     "crux eval run experiment.yaml",
     "crux eval run starter --base-url http://localhost:8000/v1 --model my-model",
@@ -27,7 +31,11 @@ export default defineCommand({
     note(renderText(checkBlocks(checks)));
     if (!clearance) throw new CruxError("Preflight failed, so nothing was run.");
 
-    const stopped = await launch(clearance, { retryEnvironment: flags.retry, signal });
+    const stopped = await launch(clearance, {
+      retryEnvironment: flags.retry,
+      shareVariables: flags["share-variables"],
+      signal,
+    });
     const report = reportExperiment(
       experiment.folder,
       experiment.arms.map((arm) => arm.name),

@@ -10,7 +10,8 @@ const MAX_JSON_BYTES = 200e6;
 const MAX_LOG_BYTES = 2e6;
 
 /** `join` for a path that is already normal. It is called for every file of every trial, and `join` is slow. */
-export const below = (folder: string, ...names: string[]): string => `${folder}${sep}${names.join(sep)}`;
+export const below = (folder: string, name: string, inner?: string): string =>
+  inner === undefined ? folder + sep + name : folder + sep + name + sep + inner;
 
 /** Nearly every file fits, and then takes one read and no allocation. */
 const scratch = Buffer.allocUnsafe(64 * 1024);

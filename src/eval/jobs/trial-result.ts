@@ -11,7 +11,7 @@ const LIMIT_KEYS = ["max_cost", "cost_limit", "max_budget_usd", "max_tokens", ..
 /** Reads the data of a trial's `result.json`, from any release of Harbor. Gives the reason if it is something else. */
 export function parseTrialResult(data: unknown): TrialRecord | string {
   const result = fields(data);
-  const task = text(result.task_name)?.replace(/^.*\//, "");
+  const task = text(result.task_name)?.split("/").at(-1);
   if (task === undefined) return "it has no task_name";
   const rewards = fields(fields(result.verifier_result).rewards);
   // A reward that cannot be read must not pass for a missing one.
@@ -35,7 +35,7 @@ export function parseTrialResult(data: unknown): TrialRecord | string {
     reward: mainReward(rewards),
     correct: number(rewards.correct),
     exception: exceptionOf(result) ?? steps.map(exceptionOf).find(Boolean),
-    exitStatus: text(metadata[EXIT_STATUS_KEYS.find((key) => text(metadata[key])) ?? ""]),
+    exitStatus: exitStatusIn(metadata),
     exhaustedTurns: turnLimit && (numberIn(metadata, TURNS_USED_KEYS) ?? 0) >= turnLimit ? turnLimit : undefined,
     endedInSetup: isFields(result.environment_setup) && phases.every((phase) => !phase.agent_execution),
     // Input should include the cache. Where the cache is the larger, the agent evidently counted them apart.
@@ -56,6 +56,11 @@ function mainReward(rewards: Fields): number | undefined {
   return values.length ? Math.min(...values) : undefined;
 }
 
+function exitStatusIn(metadata: Fields): string | undefined {
+  const key = Object.keys(metadata).find((one) => EXIT_STATUS_KEYS.includes(one) && text(metadata[one]));
+  return key && text(metadata[key]);
+}
+
 function exceptionOf(phase: Fields): Exception | undefined {
   const { exception_type: type, exception_message: message } = fields(phase.exception_info);
   return typeof type === "string" && type ? { type, message: text(message) ?? "" } : undefined;
@@ -68,7 +73,10 @@ function conditionsOf(result: Fields, options: Fields, metadata: Fields): Condit
     numberIn(metadata, WINDOW_KEYS) ??
     numberIn(options, WINDOW_KEYS) ??
     numberIn(fields(options.model_info), WINDOW_KEYS);
-  const limits = LIMIT_KEYS.filter((key) => numberIn(options, [key])).map((key) => `${key} ${options[key]}`);
+  const limits = Object.keys(options)
+    .filter((key) => LIMIT_KEYS.includes(key) && numberIn(options, [key]))
+    .map((key) => `${key} ${options[key]}`)
+    .sort();
   const [cpus, memory] = [number(environment.override_cpus), number(environment.override_memory_mb)];
   return {
     agent: text(info.name),
@@ -94,10 +102,11 @@ function resourcesOf(cpus: number | undefined, memory: number | undefined): stri
   return cpus || memory ? `${cpus ?? "the task's"} CPUs and ${memory ?? "the task's"} MB` : "the task's";
 }
 
-/** The first of the keys that holds a positive number. Options that came from a command line hold theirs as text. */
+/** A positive number under one of the keys. Options that came from a command line hold theirs as text. */
 function numberIn(values: Fields, keys: readonly string[]): number | undefined {
-  for (const key of keys) {
-    const value = values[key];
+  // Most agents have no options or metadata at all, so going through what is there is the short way.
+  for (const key in values) {
+    const value = keys.includes(key) && values[key];
     if (value && !isFields(value) && Number(value) > 0) return Number(value);
   }
   return undefined;

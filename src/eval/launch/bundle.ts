@@ -125,7 +125,7 @@ function removeUnused(bundles: string): void {
 }
 
 function copyOwnFiles(root: string, target: string): void {
-  for (const path of ownFiles(root)) cpSync(join(root, path), join(target, path), { dereference: true });
+  for (const path of ownFiles(root)) cpSync(realPath(join(root, path)), join(target, path));
 }
 
 /** Copies the packages that `from` depends on, wherever the package manager put them, side by side into `target`. */

@@ -1,5 +1,5 @@
 import type { StdioOptions } from "node:child_process";
-import { closeSync, existsSync, openSync, readdirSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CruxError } from "../../platform/errors.ts";
@@ -10,6 +10,7 @@ import { workspaceKey } from "../../platform/paths.ts";
 import { type ProcessTree, startProcess } from "../../platform/process.ts";
 import { killTree } from "../../platform/process-tree.ts";
 import { note, startProgress } from "../../platform/terminal.ts";
+import { subfolders } from "../jobs/job.ts";
 import { readLog } from "../jobs/recorded.ts";
 import { dollars } from "../report/figures.ts";
 import type { HarborJob } from "./harbor-job.ts";
@@ -19,6 +20,7 @@ import { describeProgress, totalSpent, watchArm } from "./progress.ts";
 import { setAside } from "./set-aside.ts";
 import { lastLines } from "./subprocess.ts";
 
+const HARBOR_RECORDS = ["config.json", "lock.json", "result.json"];
 const POLL_MS = 500;
 /** How long Harbor may take to stop its sandboxes once it has been asked to. */
 const WIND_DOWN_MS = 120_000;
@@ -26,12 +28,14 @@ const WIND_DOWN_MS = 120_000;
 export interface LaunchOptions {
   /** Also run again the trials that the environment failed. */
   retryEnvironment: boolean;
+  /** Give tasks the variables of this shell that they ask for, which Harbor would otherwise have to ask about. */
+  shareVariables: boolean;
   signal: AbortSignal;
 }
 
 /** Runs what is left of an experiment, all arms at once. Gives the reason if it stopped short of the end. */
 export async function launch(clearance: Clearance, options: LaunchOptions): Promise<string | undefined> {
-  const { experiment, jobs, harbor } = clearance;
+  const { experiment, jobs } = clearance;
   const lock = tryLock(join(experiment.folder, ".lock"));
   if ("heldBy" in lock) {
     throw new CruxError(
@@ -43,14 +47,8 @@ export async function launch(clearance: Clearance, options: LaunchOptions): Prom
     // Only a folder that Crux made for itself is hidden from git.
     if (isUnused(experiment.folder)) writeAtomically(join(experiment.folder, ".gitignore"), "*\n");
     writeManifest(experiment.folder, Object.fromEntries(jobs.map((job) => [job.arm.name, job.record])));
-    for (const job of jobs) {
-      // A Harbor that outlived an earlier run would write into the same job.
-      killTree({ mark: markOf(job) });
-      if (!existsSync(job.folder)) continue;
-      const again = setAside(job.folder, options.retryEnvironment);
-      note(`Resuming ${job.arm.name}${again ? `, with ${count(again, "trial")} set aside to run again` : ""}`);
-    }
-    for (const job of jobs) running.push(startHarbor(harbor, job, experiment.folder));
+    for (const job of jobs) clearUp(job, options.retryEnvironment);
+    for (const job of jobs) running.push(startHarbor(clearance, job, options));
     const stopped = await supervise(clearance, running, options.signal);
     return stopped ?? (await firstFailure(jobs, running));
   } finally {
@@ -63,13 +61,29 @@ const isUnused = (folder: string): boolean => readdirSync(folder).every((name) =
 const markOf = (job: HarborJob): string => `harbor-${workspaceKey(job.folder)}`;
 const logOf = (job: HarborJob): string => `${job.folder}.log`;
 
-function startHarbor(harbor: string, job: HarborJob, folder: string): ProcessTree {
+/** Deals with what an earlier run left. */
+function clearUp(job: HarborJob, retryEnvironment: boolean): void {
+  // A Harbor that outlived that run would write into the same job.
+  killTree({ mark: markOf(job) });
+  if (!existsSync(job.folder)) return;
+  const again = setAside(job.folder, retryEnvironment);
+  const kept = subfolders(job.folder).length;
+  // With no trial to keep, the arm may have been changed since, and Harbor would hold it to its old config.
+  if (kept === 0) for (const name of HARBOR_RECORDS) rmSync(join(job.folder, name), { force: true });
+  if (kept + again > 0) note(`Resuming ${job.arm.name}: ${count(kept, "trial")} kept, ${again} set aside to run again`);
+}
+
+function startHarbor(
+  { harbor, experiment: { folder } }: Clearance,
+  job: HarborJob,
+  { shareVariables }: LaunchOptions,
+): ProcessTree {
   const config = join(folder, `.${job.arm.name}.json`);
   writeAtomically(config, JSON.stringify({ ...job.config, jobs_dir: folder }), { mode: 0o600 });
   const log = openSync(logOf(job), "a");
   try {
     const options = { env: job.variables, stdio: ["ignore", log, log] satisfies StdioOptions, mark: markOf(job) };
-    return startProcess(harbor, ["run", "--config", config], options);
+    return startProcess(harbor, ["run", "--config", config, ...(shareVariables ? ["--yes"] : [])], options);
   } finally {
     closeSync(log);
   }
@@ -89,9 +103,13 @@ async function supervise(
     isOver = true;
   });
   let reason: string | undefined;
+  let earlier = "";
   while (!isOver && !reason) {
     const arms = watchers.map((look) => look());
-    progress.update(describeProgress(arms, maxCost));
+    const status = describeProgress(arms, maxCost);
+    // In a log, a line that says nothing new is noise.
+    if (status !== earlier || process.stderr.isTTY) progress.update(status);
+    earlier = status;
     const hasWorkLeft = arms.some(({ finished, planned }) => finished !== planned);
     if (signal.aborted) reason = "Interrupted.";
     else if (maxCost !== undefined && totalSpent(arms) >= maxCost && hasWorkLeft) {
@@ -111,7 +129,10 @@ async function supervise(
 async function firstFailure(jobs: readonly HarborJob[], running: readonly ProcessTree[]): Promise<string | undefined> {
   const exits = await Promise.all(running.map((tree) => tree.exited));
   const failed = jobs.find((_, index) => exits[index]?.code !== 0);
-  return (
-    failed && `Harbor failed on the arm ${failed.arm.name}: ${lastLines(readLog(logOf(failed)))}\nSee ${logOf(failed)}.`
-  );
+  if (!failed) return undefined;
+  const log = readLog(logOf(failed));
+  const cause = /Proceed\?[^\n]*\s*(Aborted\.?\s*)?$/.test(log.slice(-500))
+    ? "its tasks ask for variables of this shell. If they may have them, add --share-variables."
+    : lastLines(log);
+  return `Harbor failed on the arm ${failed.arm.name}: ${cause}\nSee ${logOf(failed)}.`;
 }

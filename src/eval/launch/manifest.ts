@@ -16,7 +16,7 @@ export type ArmRecord = v.InferOutput<typeof ArmRecord>;
 
 const Manifest = v.object({ version: v.literal(MANIFEST_VERSION), arms: v.record(v.string(), ArmRecord) });
 
-const manifestPath = (folder: string): string => join(folder, "experiment.json");
+const manifestPath = (folder: string): string => join(folder, "manifest.json");
 
 export const readManifest = (folder: string): Record<string, ArmRecord> =>
   readStored(manifestPath(folder), Manifest)?.arms ?? {};

@@ -1,6 +1,6 @@
 // The Node.js that goes into a bundle. Either way, `runtime/node` starts it.
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, rmSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CruxError } from "../../platform/errors.ts";
 import { writeAtomically } from "../../platform/files.ts";
@@ -14,8 +14,13 @@ export type Architecture = (typeof ARCHITECTURES)[number];
 /** Before glibc 2.34, host names were resolved by these, which are loaded too late for ldd to list them. */
 const RESOLVERS = ["libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2"];
 
+/** A distribution's Node reads its certificates, and some of its own modules, from files that an image would lack. */
+const NEEDS_SYSTEM_FILES = /NODE_OPENSSL_CERT_STORE|NODE_SHARED_BUILTIN_/;
+
 export const hasOwnRuntime = (architecture: Architecture): boolean =>
-  process.platform === "linux" && process.arch === architecture;
+  process.platform === "linux" &&
+  process.arch === architecture &&
+  !NEEDS_SYSTEM_FILES.test(JSON.stringify(process.config.target_defaults));
 
 const launcher = (loader: string): string => `#!/bin/sh
 here=\${0%/*}
@@ -34,14 +39,15 @@ export async function copyOwnRuntime(folder: string): Promise<void> {
   if (!loader) throw new CruxError(`ldd names no loader for ${process.execPath}. Use a standard build of Node.js.`);
   const libc = libraries.find(({ name }) => name.startsWith("libc.so"))?.path;
   const resolvers = libc ? RESOLVERS.map((name) => ({ name, path: join(dirname(libc), name) })) : [];
+  mkdirSync(join(folder, "lib"), { recursive: true });
   for (const { name, path } of [{ name: "node", path: process.execPath }, ...libraries, ...resolvers]) {
-    if (existsSync(path)) cpSync(path, join(folder, "lib", name), { dereference: true });
+    if (existsSync(path)) copyFileSync(path, join(folder, "lib", name));
   }
   writeAtomically(join(folder, "node"), launcher(loader.name), { mode: 0o755 });
   writeAtomically(join(folder, "self.cjs"), SELF);
 }
 
-/** For a platform other than this machine's: the official build, which needs the image to have glibc. */
+/** Where this Node cannot be copied: the official build, which needs the image to have glibc. */
 export async function downloadRuntime(folder: string, architecture: Architecture, signal?: AbortSignal): Promise<void> {
   const release = `${process.env.NODEJS_ORG_MIRROR ?? "https://nodejs.org/dist"}/${process.version}`;
   const id = `node-${process.version}-linux-${architecture}`;

@@ -37,7 +37,7 @@ export function reportExperiment(folder: string, arms: readonly string[]): Exper
 
 export function experimentBlocks({ jobs, comparisons }: ExperimentReport): Block[] {
   return [
-    ...jobs.flatMap((job) => [...jobBlocks(job), ...failureBlocks(job, FAILURES_SHOWN)]),
+    ...jobs.filter((job) => job.trials).flatMap((job) => [...jobBlocks(job), ...failureBlocks(job, FAILURES_SHOWN)]),
     ...comparisons.flatMap((one) => [
       heading(`${one.candidate.name} against ${one.baseline.name}`),
       ...verdictBlocks(one),

@@ -4,8 +4,8 @@ import { SIGNIFICANCE, signTestP } from "./sign-test.ts";
 
 const POWER = 0.8;
 const Z_POWER = 0.8416;
-const GUESS_ERROR = 1.1;
-const PRECISION = 5e-4;
+/** Between two gains that differ by this share, the power is as good as a straight line. */
+const CLOSE_ENOUGH = 0.05;
 /** Numbers of flipped tasks further than this many standard deviations from the mean are too rare to matter. */
 const REACH = 5;
 
@@ -41,22 +41,19 @@ function mostLosses(flips: number): number {
  * `flipShare` of the tasks flip. Undefined when there are too few tasks for any gain to show.
  */
 export function smallestDetectableGain(tasks: number, flipShare: number): number | undefined {
-  const isDetected = (gain: number): boolean => {
+  const at = (gain: number) => {
     const flips = Math.max(flipShare, gain);
-    return signTestPower(tasks, (flips + gain) / 2, (flips - gain) / 2) >= POWER;
+    return { gain, power: signTestPower(tasks, (flips + gain) / 2, (flips - gain) / 2) };
   };
-  // The normal approximation is close, which spares most of the exact sums.
+  let [missed, found] = [{ gain: 0, power: 0 }, at(1)];
+  if (found.power < POWER) return undefined;
+  // The normal approximation is close, so starting on either side of it spares most of the exact sums.
   const guess = (Z_95 + Z_POWER) * Math.sqrt(flipShare / tasks);
-  let [missed, detected] = [0, 1];
-  for (const gain of [guess, guess * GUESS_ERROR].filter((one) => one > 0 && one < 1)) {
-    if (isDetected(gain)) detected = Math.min(detected, gain);
-    else missed = gain;
+  const tries = [guess, guess * (1 + CLOSE_ENOUGH)];
+  while (found.gain > missed.gain * (1 + CLOSE_ENOUGH)) {
+    const tried = at(tries.find((gain) => gain > missed.gain && gain < found.gain) ?? (missed.gain + found.gain) / 2);
+    if (tried.power >= POWER) found = tried;
+    else missed = tried;
   }
-  if (detected === 1 && !isDetected(1)) return undefined;
-  while (detected - missed > PRECISION) {
-    const middle = (missed + detected) / 2;
-    if (isDetected(middle)) detected = middle;
-    else missed = middle;
-  }
-  return detected;
+  return missed.gain + ((found.gain - missed.gain) * (POWER - missed.power)) / (found.power - missed.power);
 }

@@ -34,7 +34,7 @@ export function spendingCheck({ maxCost }: Experiment, prices: Map<string, Price
   return check.ok(`capped at ${dollars(maxCost)}${spent ? `, of which ${dollars(spent)} is spent` : ""}`);
 }
 
-export function timeCheck({ dataset, timeMultiplier }: Experiment): Check {
+export function timeCheck({ dataset, tasks, exclude, limit: first, timeMultiplier }: Experiment): Check {
   const check = outcomes("budget", "time");
   const limit = `each task's own limit${timeMultiplier === 1 ? "" : ` × ${timeMultiplier}`}`;
   if (!("path" in dataset)) return check.ok(limit);
@@ -43,7 +43,9 @@ export function timeCheck({ dataset, timeMultiplier }: Experiment): Check {
   );
   if (unlimited.length === 0) return check.ok(limit);
   const finding = `the agent has no time limit in ${count(unlimited.length, "task")}: ${listed(unlimited)}`;
-  return check.failed(finding, "Give each a task.toml that can be read, with timeout_sec under [agent].");
+  // Which tasks a filter keeps is for Harbor to say.
+  const outcome = tasks || exclude || first ? check.warning : check.failed;
+  return outcome(finding, "Give each a task.toml that can be read, with timeout_sec under [agent].");
 }
 
 function lacksLimit(file: string): boolean {

@@ -4,11 +4,13 @@ import { join } from "node:path";
 import { writeAtomically } from "../../../platform/files.ts";
 import { count } from "../../../platform/format.ts";
 import { findProgram, runProcess } from "../../../platform/process.ts";
+import { note } from "../../../platform/terminal.ts";
 import type { ArmPlan, Experiment } from "../experiment.ts";
 import type { HarborJob } from "../harbor-job.ts";
 import { lastLines } from "../subprocess.ts";
 import { type Check, outcomes } from "./check.ts";
 
+const LOCAL_ENVIRONMENTS = ["bubblewrap", "docker", "podman", "singularity", "apple-container"];
 const DRY_RUN_MS = 300_000;
 const DOCKER_MS = 20_000;
 /** With more than this already running, trials compete for the machine, and time out for reasons of their own. */
@@ -37,6 +39,20 @@ function adviceOn(finding: string): string {
     return 'Start Docker, or on Linux set "environment: bubblewrap".';
   }
   return "Correct that in the experiment, or in this shell's variables.";
+}
+
+/** Makes the bundle that the trials will most likely ask for, so that a failure shows now and not in each of them. */
+export async function bundleChecks({ environment }: Experiment, job: HarborJob, signal: AbortSignal): Promise<Check[]> {
+  if (job.arm.agent !== "crux") return [];
+  const architecture = LOCAL_ENVIRONMENTS.includes(environment) ? [] : ["--arch", "x64"];
+  const command = [join(job.frozen.folder, "bin", "crux.js"), "eval", "bundle", ...architecture];
+  const onOutput = (text: string): void => {
+    if (text.startsWith("Downloading")) note(text.trimEnd());
+  };
+  const { code, stderr } = await runProcess(process.execPath, command, { signal, onOutput });
+  if (code === 0) return [];
+  const fix = 'Correct that, and try it with "crux eval bundle".';
+  return [outcomes("harness", job.arm.name).failed(`Crux cannot be bundled: ${lastLines(stderr, 2)}`, fix)];
 }
 
 /** A server on this machine's loopback address answers preflight, and then no trial. */

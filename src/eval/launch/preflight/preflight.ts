@@ -8,7 +8,7 @@ import { type ArmRecord, changedKeys, readManifest } from "../manifest.ts";
 import { totalSpent, watchArm } from "../progress.ts";
 import { spendingCheck, timeCheck } from "./budget-checks.ts";
 import { type Check, hasFailed, outcomes } from "./check.ts";
-import { dryRun, loadChecks, reachChecks } from "./environment-checks.ts";
+import { bundleChecks, dryRun, loadChecks, reachChecks } from "./environment-checks.ts";
 import { type ModelArm, modelChecks } from "./model-checks.ts";
 import { type Probe, probeModel } from "./probe.ts";
 
@@ -31,11 +31,12 @@ export async function preflight(experiment: Experiment, signal: AbortSignal): Pr
   const jobs: HarborJob[] = [];
   for (const arm of experiment.arms) jobs.push(await prepareJob(experiment, arm, signal));
   const { checks, prices } = await checkModels(experiment, signal);
-  const spent = totalSpent(jobs.map((job) => watchArm(job.folder, prices.get(job.arm.name))()));
+  const progress = jobs.map((job) => watchArm(job.folder, prices.get(job.arm.name))());
   checks.push(
     timeCheck(experiment),
-    spendingCheck(experiment, prices, spent),
-    ...jobs.map((job) => harnessCheck(job, started[job.arm.name])),
+    spendingCheck(experiment, prices, totalSpent(progress)),
+    // An arm with no results yet has nothing to be mixed with.
+    ...jobs.map((job, index) => harnessCheck(job, progress[index]?.finished ? started[job.arm.name] : undefined)),
     ...experiment.arms.flatMap((arm) => reachChecks(experiment, arm)),
   );
 
@@ -51,6 +52,7 @@ export async function preflight(experiment: Experiment, signal: AbortSignal): Pr
       clearance: undefined,
     };
   }
+  for (const job of jobs) checks.push(...(await bundleChecks(experiment, job, signal)));
   checks.push(...(await loadChecks(experiment, signal)));
   return { checks, clearance: hasFailed(checks) ? undefined : { experiment, harbor, jobs, prices } };
 }
