@@ -19,8 +19,8 @@ from crux_harbor import host
 from crux_harbor.budget import budget_seconds
 
 FOLDER = PurePosixPath("/installed-agent")
-# Node cannot find a home folder for a user that the image does not list.
-CRUX = f'HOME="${{HOME:-/tmp}}" {FOLDER}/runtime/node {FOLDER}/crux/bin/crux.js'
+# Node cannot find a home folder for a user that the image does not list, and Crux must not litter the task's.
+CRUX = f'HOME="${{HOME:-/tmp}}" CRUX_HOME=/tmp/crux-home {FOLDER}/runtime/node {FOLDER}/crux/bin/crux.js'
 SESSIONS = "sessions"
 
 ARCHITECTURES = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64", "arm64": "arm64"}
@@ -82,7 +82,7 @@ class Crux(BaseInstalledAgent):
         flags = [*model_flags, *self._option_flags(), "--budget", f"{budget:.1f}", "--session-dir", logs / SESSIONS]
         command = f"{CRUX} run - --supervise --offline {shlex.join(map(str, flags))} <{task} >{logs}/crux.txt 2>&1"
         self.logger.debug("Running command: %s", command)
-        result = await environment.exec(command, env={**keys, "CRUX_HOME": "/tmp/crux-home"})
+        result = await environment.exec(command, env=keys)
         if result.return_code != 0:
             await self._raise_unless_own_limit(environment, result.return_code)
 

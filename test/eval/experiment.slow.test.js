@@ -220,6 +220,10 @@ describe.skipIf(!hasBubblewrap)("on the real Harbor", () => {
     expect(code, stderr).toBe(0);
     const { jobs } = JSON.parse(stdout);
     expect(jobs.map(({ name }) => name)).toEqual(["text-search", "navigator"]);
+    const offered = server.requests
+      .filter(({ text }) => text.includes("/tmp/answers.json"))
+      .map(({ tools }) => tools.includes("navigate"));
+    expect(offered.sort()).toEqual([...Array(6).fill(false), ...Array(6).fill(true)]);
     for (const { usage, results } of jobs) {
       expect(usage.tokensPerCorrectAnswer).toBe((usage.inputTokens + usage.outputTokens) / (3 * 4));
       expect(results[0].evidence).toMatch(/2 of 6 tests failed: 2 \(callers\), 6 /);

@@ -81,7 +81,7 @@ function conditionsOf(result: Fields, options: Fields, metadata: Fields): Condit
   return {
     agent: text(info.name),
     version: text(info.version),
-    options: agent.kwargs ? JSON.stringify(options) : undefined,
+    options: agent.kwargs ? JSON.stringify(agent.env ? [options, agent.env] : options) : undefined,
     model: text(fields(info.model_info).name) ?? text(agent.model_name),
     window: window?.toString(),
     timeLimit: result.config ? timeLimitOf(config, agent) : undefined,

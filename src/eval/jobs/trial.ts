@@ -5,7 +5,7 @@ import type { Tally } from "../stats/repeats.ts";
 export interface Conditions {
   agent: string | undefined;
   version: string | undefined;
-  /** The agent's options, as JSON. */
+  /** The agent's options and variables, as JSON. */
   options: string | undefined;
   model: string | undefined;
   window: string | undefined;

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { writeAtomically } from "../../platform/files.ts";
 import { type Comparison, compare } from "../analysis/comparison.ts";
 import { pairByTask } from "../analysis/pairing.ts";
-import { repeatedRuns } from "../analysis/repeated-runs.ts";
+import { type RepeatedRuns, repeatedRuns } from "../analysis/repeated-runs.ts";
 import { type JobSummary, summariseJob } from "../analysis/summary.ts";
 import { trialHealth } from "../health/sessions.ts";
 import { type Job, readJob } from "../jobs/job.ts";
 import { type Block, heading } from "./blocks.ts";
 import { verdictBlocks } from "./comparison-blocks.ts";
 import { comparisonPage, reportPage } from "./html/page.ts";
-import { failureBlocks, jobBlocks } from "./job-blocks.ts";
+import { failureBlocks, jobBlocks, repeatedBlocks } from "./job-blocks.ts";
 
 const FAILURES_SHOWN = 3;
 
@@ -18,6 +18,7 @@ export interface ExperimentReport {
   jobs: JobSummary[];
   /** Each later arm against the first. */
   comparisons: Comparison[];
+  repeated: RepeatedRuns[];
   page: string;
 }
 
@@ -29,15 +30,18 @@ export function reportExperiment(folder: string, arms: readonly string[]): Exper
   const comparisons = candidates.flatMap((job) =>
     baseline && pairByTask(baseline.trials, job.trials).length ? compare(asArm(baseline), asArm(job), trialHealth) : [],
   );
+  // Arms are never repeats of one another, even if they differ in something that Harbor does not record.
+  const repeated = jobs.flatMap((job) => repeatedRuns([job], trialHealth));
   const page = join(folder, "report.html");
   const only = jobs.length === 2 && comparisons[0];
-  writeAtomically(page, only ? comparisonPage(jobs, only) : reportPage(jobs, repeatedRuns(jobs, trialHealth)));
-  return { jobs: jobs.map(summariseJob), comparisons, page };
+  writeAtomically(page, only ? comparisonPage(jobs, only) : reportPage(jobs, repeated));
+  return { jobs: jobs.map(summariseJob), comparisons, repeated, page };
 }
 
-export function experimentBlocks({ jobs, comparisons }: ExperimentReport): Block[] {
+export function experimentBlocks({ jobs, comparisons, repeated }: ExperimentReport): Block[] {
   return [
     ...jobs.filter((job) => job.trials).flatMap((job) => [...jobBlocks(job), ...failureBlocks(job, FAILURES_SHOWN)]),
+    ...repeated.flatMap(repeatedBlocks),
     ...comparisons.flatMap((one) => [
       heading(`${one.candidate.name} against ${one.baseline.name}`),
       ...verdictBlocks(one),

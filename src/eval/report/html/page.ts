@@ -56,7 +56,8 @@ function page(
 <body><h1>${title}</h1>${extras.opening}
 <section><div class="plots">${extras.plot}${passRatePlot(summaries)}${categoryPlot(summaries)}${timePlot(summaries)}</div>${legend(trials)}</section>
 <div class="cards">${summaries.map((summary) => section(jobBlocks(summary)))}</div>
-${grid(jobs, trials)}${extras.closing}${repeated.map((runs) => section(repeatedBlocks(runs)))}
+${grid(jobs, trials)}${extras.closing}
+<div class="cards">${repeated.map((runs) => section(repeatedBlocks(runs)))}</div>
 <div class="cards">${health}</div>
 <footer>Made by Crux ${cruxVersion()}</footer>
 ${dataScript("details", trialDetails(trials))}<script type="module">${script}</script></body></html>
