@@ -31,6 +31,8 @@ export function harborWorkspace(files) {
   const place = workspace(files);
   cruxHome ??= makeCruxHome();
   place.env.CRUX_HOME = cruxHome;
+  // A Harbor that is killed cannot remove its sandboxes.
+  place.env.TMPDIR = place.home;
   place.env.PATH = [place.env.PATH, join(DEV_TOOLS, "python", "bin")].join(delimiter);
   return {
     ...place,

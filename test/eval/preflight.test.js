@@ -124,7 +124,7 @@ test("the harness must be built, and be what the experiment was started with", a
   });
 });
 
-test("a failed preflight runs nothing, and a later Crux's folder is left alone", async () => {
+test("a failed preflight runs nothing, and a folder of the user's or of a later Crux is left alone", async () => {
   const place = workspace({ "e.yaml": "dataset: tasks@1\narms:\n  nop: {agent: nop}" });
   const offline = await place.crux(["eval", "run", "e.yaml", "--offline"]);
   expect(offline).toMatchObject({
@@ -132,6 +132,13 @@ test("a failed preflight runs nothing, and a later Crux's folder is left alone",
     stderr: expect.stringMatching(/FAIL +environment .*--offline forbids.*nothing was run/s),
   });
   expect(place.exists("jobs")).toBe(false);
+
+  place.write({ "nop/config.json": "mine" });
+  const foreign = await place.crux(["eval", "run", "e.yaml", "--offline", "--out", "."]);
+  expect(foreign).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/nop exists, and is not from this experiment/),
+  });
 
   place.write({ "jobs/e/manifest.json": '{"version": 2}' });
   expect(await place.crux(["eval", "run", "e.yaml", "--offline"])).toMatchObject({

@@ -51,7 +51,7 @@ export interface JobSummary {
 
 export type TrialSummary = ReturnType<typeof summariseTrial>;
 
-export const talliesOf = (trials: readonly Trial[]): Tally[] => [...groupBy(trials, taskKey).values()].map(tally);
+const talliesOf = (trials: readonly Trial[]): Tally[] => [...groupBy(trials, taskKey).values()].map(tally);
 export const passAt1Of = (trials: readonly Trial[]): Estimate => passRate(talliesOf(trials).map(rateOf), trials.length);
 export const isAgentsOwn = (trial: Trial): boolean => trial.category !== "environment";
 

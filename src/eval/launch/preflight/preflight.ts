@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Prices } from "../../../models/model.ts";
-import { messageOf } from "../../../platform/errors.ts";
+import { messageOf, UsageError } from "../../../platform/errors.ts";
 import { unbuiltChange } from "../bundle.ts";
 import type { Experiment } from "../experiment.ts";
 import { provideHarbor } from "../harbor.ts";
@@ -28,6 +30,7 @@ export interface Preflight {
 
 export async function preflight(experiment: Experiment, signal: AbortSignal): Promise<Preflight> {
   const started = readManifest(experiment.folder);
+  refuseForeignFolders(experiment, started);
   const jobs: HarborJob[] = [];
   for (const arm of experiment.arms) jobs.push(await prepareJob(experiment, arm, signal));
   const { checks, prices } = await checkModels(experiment, signal);
@@ -55,6 +58,15 @@ export async function preflight(experiment: Experiment, signal: AbortSignal): Pr
   for (const job of jobs) checks.push(...(await bundleChecks(experiment, job, signal)));
   checks.push(...(await loadChecks(experiment, signal)));
   return { checks, clearance: hasFailed(checks) ? undefined : { experiment, harbor, jobs, prices } };
+}
+
+/** Resuming a job clears out whatever in its folder is not a finished trial, so the folder must be this experiment's. */
+function refuseForeignFolders({ folder, arms }: Experiment, started: Record<string, ArmRecord>): void {
+  const taken = arms.find(({ name }) => !Object.hasOwn(started, name) && existsSync(join(folder, name)));
+  if (!taken) return;
+  throw new UsageError(
+    `${join(folder, taken.name)} exists, and is not from this experiment. Give --out another folder.`,
+  );
 }
 
 /** Arms that share a model share one probe. */
