@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CRUX, median, reportRatio } from "../measure.js";
+import { CRUX, reportRatio } from "../measure.js";
 import { writeSyntheticJob } from "./synthetic-job.js";
 
 const ROUNDS = 9;
@@ -32,11 +32,11 @@ function measure(args) {
   return { ms: performance.now() - started, mb: Number(output[3]) / 1024 };
 }
 
-/** Runs the commands in turn, so that a change in load falls on all of them. */
+/** Runs the commands in turn, so that a change in load falls on all of them, and keeps each one's best time. */
 function interleaved(commands) {
   const rounds = Array.from({ length: ROUNDS }, () => commands.map(measure));
   return commands.map((_, index) => ({
-    ms: median(rounds.map((round) => round[index].ms)),
+    ms: Math.min(...rounds.map((round) => round[index].ms)),
     mb: Math.max(...rounds.map((round) => round[index].mb)),
   }));
 }
