@@ -3,13 +3,13 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
-import { reportRatio } from "../measure.js";
 import {
   chosen,
   coldEnvironment,
   copyOf,
   mapAll,
   reportShare,
+  reportSpeedUp,
   run,
   scratch,
   showsMisses,
@@ -23,9 +23,9 @@ function scipIndexer(language, program, args) {
   return async (source) => {
     const [cwd, output] = [copyOf(source), join(scratch(), "index.scip")];
     const env = { ...process.env, PATH: INSTALLERS[language](), GOCACHE: scratch() };
-    const { ms, code, stderr } = await timed(program, [...args, "--output", output], { cwd, env });
+    const { ms, cpuMs, code, stderr } = await timed(program, [...args, "--output", output], { cwd, env });
     if (code !== 0) throw new Error(`${program} failed: ${stderr}`);
-    return { indexer: program, ms, occurrences: readScip(output) };
+    return { indexer: program, ms, cpuMs, occurrences: readScip(output) };
   };
 }
 
@@ -36,12 +36,13 @@ function clang(pattern, flags) {
       .trim()
       .split("\n")
       .map(normalize);
-    const { ms } = await timed("clang", ["-fsyntax-only", "-w", ...flags, ...files], { cwd });
+    const { ms, cpuMs } = await timed("clang", ["-fsyntax-only", "-w", ...flags, ...files], { cwd });
     const headers = `-isystem${run("clang", ["-print-resource-dir"]).trim()}/include`;
     const script = fileURLToPath(new URL("clang_calls.py", import.meta.url));
     return {
       indexer: "clang",
       ms,
+      cpuMs,
       occurrences: run(clangPython(), [script, headers, ...flags, "--", ...files], { cwd })
         .trim()
         .split("\n")
@@ -148,17 +149,12 @@ for (const { name, source, index } of chosen(
   const root = source();
   const saved = join(root, "..", "key.json");
   if (!process.argv.includes("--reuse") || !existsSync(saved)) writeFileSync(saved, JSON.stringify(await index(root)));
-  const { indexer, ms, occurrences } = JSON.parse(readFileSync(saved, "utf8"));
+  const { indexer, occurrences, ...theirs } = JSON.parse(readFileSync(saved, "utf8"));
   const key = keyFrom(root, occurrences);
   const lines = run("rg", ["-c", "", "-g", "*.{go,rs,java,c,cc,cpp,h}", "."], { cwd: root })
     .match(/\d+$/gm)
     .reduce((sum, count) => sum + Number(count), 0);
   score(`${name} (${lines} lines)`, root, key);
   const cold = await timedCrux(["map", [...key.definitions.keys()][0]], { cwd: root, env: coldEnvironment() });
-  reportRatio(`${name}, cold first answer / ${indexer}`, {
-    ours: cold.ms / 1000,
-    theirs: ms / 1000,
-    unit: "s",
-    atMost: 0.1,
-  });
+  reportSpeedUp(`${name}, cold first answer / ${indexer}`, cold, theirs, 10);
 }

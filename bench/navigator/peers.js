@@ -1,11 +1,11 @@
 // The real projects and tools that the navigator is measured on and against. Each is installed on first use.
 import { execFileSync, spawn } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { CRUX, devTool } from "../measure.js";
+import { CRUX, devTool, reportRatio } from "../measure.js";
 
 export const run = (program, args, options) =>
   execFileSync(program, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 30, ...options });
@@ -67,9 +67,9 @@ export function pythonProject(spec, ...needs) {
   return { root: join(folder, "root"), python: join(folder, "venv", "bin", "python") };
 }
 
-/** Runs a program to its end or the time limit, and gives its wall time and, on Linux, its peak memory. */
+/** Runs a program to its end or the time limit, and gives its wall time and, on Linux, its processor time and peak memory. */
 export function timed(program, args, { limitMs = 600_000, ...options } = {}) {
-  const startedAt = performance.now();
+  const [startedAt, cpuBefore] = [performance.now(), childrenCpuMs()];
   const child = spawn(program, args, {
     stdio: ["ignore", "ignore", "pipe"],
     timeout: limitMs,
@@ -86,9 +86,22 @@ export function timed(program, args, { limitMs = 600_000, ...options } = {}) {
   return new Promise((resolve, reject) => {
     child.on("error", reject).on("exit", (code) => {
       clearInterval(sampler);
-      resolve({ ms: performance.now() - startedAt, megabytes, code, stderr });
+      resolve({ ms: performance.now() - startedAt, cpuMs: childrenCpuMs() - cpuBefore, megabytes, code, stderr });
     });
   });
+}
+
+function childrenCpuMs() {
+  const fields = existsSync("/proc/self/stat") ? readFileSync("/proc/self/stat", "utf8").split(") ")[1].split(" ") : [];
+  return 10 * (Number(fields[13]) + Number(fields[14]));
+}
+
+/** Wall time is the target. Processor time is shown too, since it hardly depends on what else the machine is doing. */
+export function reportSpeedUp(label, ours, theirs, times) {
+  reportRatio(label, { ours: ours.ms / 1000, theirs: theirs.ms / 1000, unit: "s", atMost: 1 / times });
+  console.log(
+    `      processor time: ${ours.cpuMs / 1000} s / ${theirs.cpuMs / 1000} s, at load ${loadavg()[0].toFixed(1)}`,
+  );
 }
 
 function peakMegabytes(pid) {

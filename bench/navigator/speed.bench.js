@@ -12,6 +12,7 @@ import {
   copyOf,
   npmSources,
   npmTool,
+  reportSpeedUp,
   run,
   scratch,
   spread,
@@ -39,10 +40,10 @@ async function elapsed(work) {
 }
 
 async function compareCold(label, cold, indexer, times) {
-  const { ms, code, stderr } = await indexer;
-  if (code) console.log(`      the indexer failed, so its time is a lower bound: ${stderr.trim().split("\n").at(-1)}`);
-  const bound = code === 0 ? "" : " (unfinished)";
-  reportRatio(`${label}${bound}`, { ours: cold.ms / 1000, theirs: ms / 1000, unit: "s", atMost: 1 / times });
+  const theirs = await indexer;
+  if (theirs.code)
+    console.log(`      the indexer failed, so its time is a lower bound: ${theirs.stderr.trim().split("\n").at(-1)}`);
+  reportSpeedUp(`${label}${theirs.code === 0 ? "" : " (unfinished)"}`, cold, theirs, times);
 }
 
 async function measurePython({ name, spec }) {

@@ -49,7 +49,8 @@ def location(code: object) -> str | None:
 
 
 def overriding_groups() -> list[list[str]]:
-    groups, pending, visited = [], [object], set()
+    groups: list[list[str]] = []
+    pending, visited = [object], set()
     while pending:
         cls = pending.pop()
         if id(cls) in visited:
@@ -74,9 +75,11 @@ def declared_groups() -> list[list[str]]:
     for path in Path(ROOT).rglob("*.py"):
         for node in nodes_of(str(path)):
             if isinstance(node, ast.ClassDef):
-                methods = {m.name: f"{path.relative_to(ROOT)}:{m.lineno}" for m in node.body if isinstance(m, FUNCTIONS)}
+                methods = {
+                    m.name: f"{path.relative_to(ROOT)}:{m.lineno}" for m in node.body if isinstance(m, FUNCTIONS)
+                }
                 classes[node.name].append((methods, [ast.unparse(base).split(".")[-1] for base in node.bases]))
-    groups = []
+    groups: list[list[str]] = []
     for methods, bases in (entry for entries in classes.values() for entry in entries):
         ancestors = list(bases)
         for ancestor in ancestors:

@@ -102,6 +102,8 @@ test("dead code leaves out what frameworks, tests and unknown receivers may use"
     "a.py":
       "@app.route('/')\ndef view(): pass\ndef loops(): loops()\nclass K:\n  def maybe(self): pass\n  def never(self): pass\n  def __len__(self): pass",
     "b.py": "from a import K\nclass Twin:\n  def maybe(self): pass\ndef _f(x): x.maybe(Twin)",
+    "lazy.ts": "export function plugin() {}",
+    "load.ts": 'register(() => import("./lazy"), { onReady() {} });',
     "c.ts": "export default function main() {}\nfunction listed() {}\nfunction inner() {}\nexport { listed };",
   });
   const dead = async (...flags) =>

@@ -132,6 +132,8 @@ export type Binding = readonly [container: DefinitionId, ExpressionId];
 /** The name under which wildcard imports are bound. */
 export const WILDCARD = "*";
 
+/** The name of the sites that load a whole module at run time, after which any of its exports may be used. */
+export const DYNAMIC_IMPORT = "<import>";
 /** The name under which overloaded constructors are bound, since their own name means their type. */
 export const CONSTRUCTOR = "<constructor>";
 

@@ -123,3 +123,18 @@ export const literal =
 export const transparent: Handler = (node, w, role) => w.visitAll(node.children, role).at(-1);
 
 export const conditional: Handler = (node, w) => w.either(w.visitAll(node.children).slice(1));
+
+/** Visits the target as a write, and stands for it. */
+export const assignment: Handler = (node, w) => {
+  const target = w.visit(node.first, "write");
+  w.visitAll(node.children.slice(1));
+  return target;
+};
+
+/** A conversion, whose operand and type are in the given fields. */
+export const cast =
+  (operand: string, type: string): Handler =>
+  (node, w) => {
+    w.visit(node.child(operand));
+    return w.typed(node.child(type));
+  };

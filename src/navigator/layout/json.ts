@@ -20,7 +20,7 @@ export function symbolJson(symbol: CodeSymbol) {
   };
 }
 
-export const callerJson = (symbol: CodeSymbol | undefined) =>
+const callerJson = (symbol: CodeSymbol | undefined) =>
   symbol ? { name: symbol.name, file: symbol.file.path, line: symbol.definition.line } : null;
 
 function referencesJson(all: readonly Reference[], view: View) {
@@ -40,7 +40,7 @@ function referencesJson(all: readonly Reference[], view: View) {
   return { references, total: listed.length, possibleOmitted: all.length - listed.length };
 }
 
-export function failureJson(query: string, choice: Choice) {
+function failureJson(query: string, choice: Choice) {
   if (choice.outcome !== "ambiguous") return { query, error: `no symbol named ${query}` };
   return { query, error: `ambiguous: ${query}`, candidates: choice.candidates.map(symbolJson) };
 }

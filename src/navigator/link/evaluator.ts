@@ -1,13 +1,5 @@
 import { cached } from "../collections.ts";
-import {
-  type DefinitionId,
-  type Expression,
-  type ExpressionId,
-  holdsValue,
-  isType,
-  TOP,
-  WILDCARD,
-} from "../facts/facts.ts";
+import { type Expression, type ExpressionId, holdsValue, isType } from "../facts/facts.ts";
 import type { Family } from "../languages/registry.ts";
 import type { Project } from "../store/project.ts";
 import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
@@ -15,7 +7,6 @@ import { Hierarchy } from "./hierarchy.ts";
 import {
   ANYTHING,
   across,
-  firstOf,
   foreign,
   type Meaning,
   NOTHING,
@@ -24,7 +15,7 @@ import {
   symbolValue,
   type Value,
 } from "./meaning.ts";
-import { CyclicMemo } from "./memo.ts";
+import { Names } from "./names.ts";
 import { acceptsCount, suitedTo } from "./overloads.ts";
 import type { Modules, Rules } from "./rules.ts";
 import { instanceOf, typeOf, withArguments } from "./values.ts";
@@ -43,9 +34,9 @@ export class Evaluator {
   readonly rules: Rules;
   readonly modules: Modules;
   readonly hierarchy: Hierarchy;
+  readonly names: Names;
   readonly #values = new Map<SourceFile, Map<number, Meaning>>();
   readonly #bodies = new Map<CodeSymbol, CodeSymbol>();
-  readonly #bound = new CyclicMemo<string, Meaning>(NOTHING);
 
   constructor(project: Project, family: Family, rules: Rules, modules: Modules) {
     this.family = family;
@@ -53,6 +44,7 @@ export class Evaluator {
     this.rules = rules;
     this.modules = modules;
     this.hierarchy = new Hierarchy(this);
+    this.names = new Names(this);
   }
 
   /** What an expression names. A variable is itself here, and not yet what it holds. */
@@ -89,19 +81,6 @@ export class Evaluator {
     });
   }
 
-  /** What a name means in a file or one of its types or modules: its bindings, or else its wildcard imports. */
-  inScope(file: SourceFile, container: DefinitionId, name: string): Meaning {
-    return orElse(this.bound(file, container, name), () => this.#imported(file, container, name));
-  }
-
-  bound(file: SourceFile, container: DefinitionId, name: string): Meaning {
-    const bindings = file.facts.bindings(name).filter(([holder]) => holder === container);
-    if (bindings.length === 0) return NOTHING;
-    return this.#bound.get(`${container} ${name} ${file.path}`, () =>
-      bindings.flatMap(([, id]) => this.denote(file, id)),
-    );
-  }
-
   member(receiver: Value, name: string): Meaning {
     switch (receiver.kind) {
       case "module":
@@ -117,8 +96,9 @@ export class Evaluator {
     }
     const { symbol } = receiver;
     if (symbol.kind === "module")
-      return this.modules.nestedMember?.(symbol, name, this) ?? this.inScope(symbol.file, symbol.id, name);
-    if (!isType(symbol.kind)) return symbol.kind === "constructor" ? this.bound(symbol.file, symbol.id, name) : NOTHING;
+      return this.modules.nestedMember?.(symbol, name, this) ?? this.names.inScope(symbol.file, symbol.id, name);
+    if (!isType(symbol.kind))
+      return symbol.kind === "constructor" ? this.names.bound(symbol.file, symbol.id, name) : NOTHING;
     return this.hierarchy
       .lookup(symbol, name)
       .map((found) => (found.kind === "symbol" ? { ...found, receiver } : found));
@@ -133,7 +113,7 @@ export class Evaluator {
       case "definition":
         return [symbolValue(file.symbol(expression[1]))];
       case "name":
-        return this.#name(file, expression[2], expression[1]);
+        return this.names.lookup(file, expression[2], expression[1]);
       case "local":
         return value(expression[2]);
       case "module":
@@ -165,7 +145,7 @@ export class Evaluator {
         return [{ kind: "typeParameter", symbol: file.symbol(owner), position, bounds }];
       }
       case "self":
-        return this.#self(file.symbol(expression[1]));
+        return this.self(file.symbol(expression[1]));
       case "super":
         return this.hierarchy.typesOf(file.symbol(expression[1])).map((symbol) => ({ kind: "super", symbol }));
       case "typeOf":
@@ -194,59 +174,11 @@ export class Evaluator {
     return others.length > MAX_SUBCLASS_VALUES ? [...own, ...ANYTHING] : [...own, ...others.map(symbolValue)];
   }
 
-  #self(holder: CodeSymbol): Meaning {
+  self(holder: CodeSymbol): Meaning {
     const types = this.hierarchy.typesOf(holder);
     if (types.length) return types.map((symbol) => ({ kind: "instance", symbol, isOpen: true, isSelf: true }));
     return across(this.value(holder.file, holder.definition.value ?? 0), (type) =>
       instanceOf(type, this.rules.library),
-    );
-  }
-
-  #name(file: SourceFile, start: DefinitionId, name: string): Meaning {
-    for (const holder of file.symbolOrNone(start)?.lineage ?? []) {
-      const found = this.#nameIn(holder, name);
-      if (found.length) return found;
-      if (this.modules.endsSearch?.(file, holder.id)) return this.#outerName(file, name);
-    }
-    const found = firstOf(
-      [
-        () => this.bound(file, TOP, name),
-        () => (this.rules.hasImplicitReceiver ? (this.modules.outerName?.(name, file, this) ?? NOTHING) : NOTHING),
-        () => this.#imported(file, TOP, name),
-      ],
-      (search) => search(),
-    );
-    return orElse(found, () => this.#outerName(file, name));
-  }
-
-  #outerName(file: SourceFile, name: string): Meaning {
-    return orElse(this.modules.outerName?.(name, file, this) ?? NOTHING, () => [foreign(name)]);
-  }
-
-  #nameIn(holder: CodeSymbol, name: string): Meaning {
-    if (holder.kind === "module") return this.member(symbolValue(holder), name);
-    const isTypeBody = isType(holder.kind) || holder.kind === "extension";
-    if (!isTypeBody) return NOTHING;
-    if (!this.rules.hasImplicitReceiver) return NOTHING;
-    const found = across(this.#self(holder), (self) => (self.kind === "instance" ? this.member(self, name) : NOTHING));
-    return orElse(found, () => this.hierarchy.besideType(holder, name));
-  }
-
-  #imported(file: SourceFile, container: DefinitionId, name: string): Meaning {
-    if (file.facts.bindings(WILDCARD).length === 0) return NOTHING;
-    return this.#bound.get(`${container} *${name} ${file.path}`, () =>
-      // The last import wins.
-      firstOf(
-        this.bound(file, container, WILDCARD)
-          .flatMap((source) => this.settle([source]))
-          .reverse(),
-        (module) => {
-          const isHidden = module.kind === "module" && this.modules.exportsByWildcard?.(module.name, name) === false;
-          return isHidden || module.kind === "foreign" || module.kind === "unknown"
-            ? NOTHING
-            : this.member(module, name);
-        },
-      ),
     );
   }
 

@@ -193,7 +193,7 @@ export class Hierarchy {
 
   #lookupIn(types: Types, name: string): Meaning {
     const own = (type: CodeSymbol): Meaning =>
-      across(this.#partsOf(type), ({ file, id }) => this.#evaluator.bound(file, id, name));
+      across(this.#partsOf(type), ({ file, id }) => this.#evaluator.names.bound(file, id, name));
     if (!this.#evaluator.rules.hasOverloads) return firstOf(types, own);
     // A type inherits the overloads that it does not override.
     let found = NOTHING;

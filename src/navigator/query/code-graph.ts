@@ -1,5 +1,5 @@
 import { cached, compareText, unique } from "../collections.ts";
-import { isType, type Role, type Site } from "../facts/facts.ts";
+import { DYNAMIC_IMPORT, isType, type Role, type Site } from "../facts/facts.ts";
 import { Lines } from "../facts/lines.ts";
 import type { Family } from "../languages/registry.ts";
 import type { Confidence, Dependency, Resolution, Resolver } from "../link/resolver.ts";
@@ -74,6 +74,13 @@ export class CodeGraph {
         (reference, index) => index === 0 || byPosition(reference, found[index - 1] ?? reference) !== 0,
       );
     });
+  }
+
+  /** Whether its module is loaded whole at run time, so that it can be used without being named. */
+  isLoadedDynamically(symbol: CodeSymbol): boolean {
+    return [...this.#usesOf(DYNAMIC_IMPORT, symbol.file.language.family).open.keys()].some(({ mayBe }) =>
+      mayBe?.(symbol),
+    );
   }
 
   async findDependencies(name: string): Promise<(Dependency & { references: Reference[] })[]> {

@@ -13,7 +13,7 @@ export function canBeReported(graph: CodeGraph, symbol: CodeSymbol): boolean {
   const isEntry = definition.implicit || symbol.lineage.some((outer) => outer.definition.isTest) || file.isTest;
   if (isEntry || /^[_#]/.test(name) || kind === "constructor" || kind === "module" || parent?.enclosingFunction)
     return false;
-  return graph.isListed(symbol);
+  return graph.isListed(symbol) && !(definition.exported && graph.isLoadedDynamically(symbol));
 }
 
 /** Uses at any confidence, since a wrong report costs more than a missed one. Recursion is no use. */

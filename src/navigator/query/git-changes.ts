@@ -26,7 +26,7 @@ async function git(root: string, ...args: string[]): Promise<string | undefined>
 }
 
 /** The changed lines of each file as it is now, and the files that lost lines. */
-export function parseDiff(diff: string): { ranges: Ranges; shrunk: Set<string> } {
+function parseDiff(diff: string): { ranges: Ranges; shrunk: Set<string> } {
   const [ranges, shrunk]: [Ranges, Set<string>] = [new Map(), new Set()];
   for (const section of diff.split(/^diff --git /m)) {
     const [before, after] = [/^--- "?a\/(.*?)"?\t?$/m, /^\+\+\+ "?b\/(.*?)"?\t?$/m].map(

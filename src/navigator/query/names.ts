@@ -5,7 +5,7 @@ import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
 const escaped = (name: string): string => (/^[\w$+-]+$/.test(name) ? name : `\`${name.replaceAll("`", "``")}\``);
 
 /** The parts of a file's module name: `shop`, `cart`. */
-export function moduleParts({ path }: SourceFile): string[] {
+function moduleParts({ path }: SourceFile): string[] {
   return path
     .replace(/(\.d)?\.\w+$/, "")
     .replace(/(^|\/)__init__$/, "")

@@ -3,19 +3,8 @@ import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { decodeText } from "../../platform/files.ts";
 import { append, cached, groupBy } from "../collections.ts";
-import { emptyFacts, oneLine } from "../facts/builder.ts";
-import {
-  type Definition,
-  type Facts,
-  isCallable,
-  isType,
-  type Kind,
-  type PreciseTarget,
-  type Role,
-  type Site,
-  TOP,
-  UNKNOWN,
-} from "../facts/facts.ts";
+import { emptyFacts } from "../facts/builder.ts";
+import { type Definition, type Facts, isType, type PreciseTarget, type Site, UNKNOWN } from "../facts/facts.ts";
 import { Lines } from "../facts/lines.ts";
 import { encodeFacts } from "../facts/stored-facts.ts";
 import { languageOf } from "../languages/registry.ts";
@@ -24,8 +13,9 @@ import { contentKey } from "../store/indexer.ts";
 import type { PreciseFile } from "../store/precise-store.ts";
 import type { Project } from "../store/project.ts";
 import { stampOf } from "../store/stamp.ts";
-import { type Document, ENCODING, type Occurrence, ROLE } from "./protocol.ts";
-import { type Descriptor, descriptorsOf, readDocuments, toUtf16 } from "./reader.ts";
+import { addSite, definitionFrom, isDeclaredAt, isDefinition, type Placed, place } from "./occurrences.ts";
+import type { Document } from "./protocol.ts";
+import { type Descriptor, descriptorsOf, readDocuments } from "./reader.ts";
 import { GUESS_CODE, targetsOf } from "./targets.ts";
 
 /** In a file that still matches its index, nearly every definition's range holds its name. */
@@ -39,24 +29,12 @@ export interface ImportRequest {
   madeAt: number;
 }
 
-interface Placed {
-  occurrence: Occurrence;
-  descriptors: Descriptor[];
-  text: string;
-  line: number;
-  column: number;
-  /** The rest of the line. */
-  after: string;
-}
-
 interface Opened {
   path: string;
   content: Buffer;
   placed: Placed[];
   document: Document;
 }
-
-const isDefinition = ({ occurrence }: Placed): boolean => (occurrence.roles & ROLE.definition) !== 0;
 
 class Importer {
   readonly #project: Project;
@@ -85,9 +63,10 @@ class Importer {
     const content = readFileSync(join(this.#project.root, path));
     const source = decodeText(content);
     const lines = new Lines(source);
-    const placed = document.occurrences.flatMap(
-      (occurrence) => this.#place(occurrence, lines, document.positionEncoding) ?? [],
-    );
+    const placed = document.occurrences.flatMap((occurrence) => {
+      const descriptors = cached(this.#descriptors, occurrence.symbol, () => descriptorsOf(occurrence.symbol));
+      return place(occurrence, descriptors, lines, document.positionEncoding) ?? [];
+    });
     const named = placed.filter(
       (one) =>
         isDefinition(one) &&
@@ -169,92 +148,6 @@ class Importer {
       if (site) site.precise = [...(site.precise ?? []), ...(target ? [target] : [])];
     }
   }
-
-  #place(occurrence: Occurrence, lines: Lines, encoding: number): Placed | undefined {
-    const { range, symbol } = occurrence;
-    const descriptors = cached(this.#descriptors, symbol, () => descriptorsOf(symbol));
-    const [row = 0, start = 0] = range;
-    if (descriptors.length === 0 || (range.length === 4 && range[2] !== row)) return undefined;
-    const line = lines.text(row + 1);
-    // Older indexers do not say what they count in, so the reading that lands on the symbol's name is taken.
-    const encodings = /^[\t -~]*$/.test(line)
-      ? [ENCODING.utf16]
-      : encoding
-        ? [encoding]
-        : [ENCODING.utf16, ENCODING.utf8, ENCODING.utf32];
-    const readings = encodings.map((units) => {
-      const [from, to] = [toUtf16(line, start, units), toUtf16(line, range.at(-1) ?? 0, units)];
-      return {
-        occurrence,
-        descriptors,
-        text: line.slice(from, to),
-        line: row + 1,
-        column: from + 1,
-        after: line.slice(to),
-      };
-    });
-    return readings.find(({ text }) => text === descriptors.at(-1)?.name) ?? readings[0];
-  }
-}
-
-const isDeclaredAt = (facts: Facts, { line, text }: Placed): boolean =>
-  facts.definitions.some(
-    (definition) => definition.name === text && (definition.line === line || definition.also?.includes(line)),
-  );
-
-const innermostAt = (definitions: readonly Definition[], line: number): number =>
-  definitions.findLastIndex(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine);
-
-function addSite(facts: Facts, name: string, { occurrence: { roles }, line, column, after, descriptors }: Placed) {
-  const usual: Role = /^\s*(!|<[^<>()]*>)?\(/.test(after)
-    ? "call"
-    : descriptors.at(-1)?.suffix === "#"
-      ? "type"
-      : "read";
-  const role: Role = roles & (ROLE.import | ROLE.forwardDefinition) ? "import" : roles & ROLE.write ? "write" : usual;
-  const site: Site = { line, column, role, owner: innermostAt(facts.definitions, line), target: UNKNOWN };
-  append(facts.sites, name, site);
-  return site;
-}
-
-function kindFrom(descriptors: readonly Descriptor[]): Kind | undefined {
-  const isMember = descriptors.at(-2)?.suffix === "#";
-  const kinds: Record<string, Kind> = {
-    "#": "class",
-    "(": isMember ? "method" : "function",
-    ".": isMember ? "field" : "variable",
-    "!": "macro",
-  };
-  return kinds[descriptors.at(-1)?.suffix ?? ""];
-}
-
-/** A definition that only the index knows: one made by a macro, or any in a language with no grammar. */
-function definitionFrom(
-  placed: Placed,
-  about: Document["symbols"][number] | undefined,
-  others: readonly Definition[],
-  hasGrammar: boolean,
-): Definition | undefined {
-  const { text, line, column, descriptors, occurrence } = placed;
-  const kind = kindFrom(descriptors);
-  if (!kind || !text || (hasGrammar && (text !== descriptors.at(-1)?.name || !(isCallable(kind) || isType(kind)))))
-    return undefined;
-  const [first = line - 1, , end] = occurrence.enclosingRange;
-  const holder = descriptors.at(-2);
-  const fenced = about?.documentation.find((part) => part.startsWith("```"));
-  return {
-    name: text,
-    kind,
-    line,
-    column,
-    firstLine: first + 1,
-    lastLine: (occurrence.enclosingRange.length === 4 ? (end ?? first) : first) + 1,
-    parent:
-      holder?.suffix === "#" ? others.findLastIndex(({ name, kind }) => name === holder.name && isType(kind)) : TOP,
-    signature: oneLine(about?.signature[0]?.text ?? fenced?.replace(/```\w*/g, "") ?? ""),
-    doc: oneLine(about?.documentation.find((part) => part !== fenced) ?? "") || undefined,
-    exported: true,
-  };
 }
 
 export async function importIndex(

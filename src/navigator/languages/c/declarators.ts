@@ -1,6 +1,6 @@
 import { type DefinitionId, type ExpressionId, type Kind, UNKNOWN } from "../../facts/facts.ts";
 import type { SyntaxNode } from "../../facts/syntax-node.ts";
-import type { Handler, Handlers, Walker } from "../../facts/walker.ts";
+import type { Handler, Walker } from "../../facts/walker.ts";
 import {
   callWith,
   containerType,
@@ -22,7 +22,7 @@ interface Declared {
 }
 
 /** Unwraps a declarator from the outside in. Pointers and references make no difference to which members there are. */
-function read(node: SyntaxNode | undefined, declared: Omit<Declared, "name">, w: Walker): Declared {
+export function read(node: SyntaxNode | undefined, declared: Omit<Declared, "name">, w: Walker): Declared {
   if (!node?.type.endsWith("declarator")) return { ...declared, name: node };
   const inner =
     node.child("declarator") ?? (/^(reference|parenthesized|attributed)/.test(node.type) ? node.first : undefined);
@@ -31,6 +31,8 @@ function read(node: SyntaxNode | undefined, declared: Omit<Declared, "name">, w:
     w.visit(node.child("size"));
     return read(inner, { ...declared, type: containerType(w, "array", declared.type) }, w);
   }
+  const isText = node.type.includes("pointer") && declared.type === w.expression("builtin", "char");
+  if (isText) return read(inner, { ...declared, type: w.expression("builtin", "char*") }, w);
   if (!node.type.includes("function")) return read(inner, declared, w);
   if (inner?.type.includes("parenthesized") && inner.first?.type.includes("pointer")) {
     parametersOf(node, w);
@@ -145,14 +147,14 @@ function defineVariable(node: SyntaxNode, name: SyntaxNode, declared: Declared, 
   defineValue(w, name, node, details, () => initialise(declared, node.child("type"), w));
 }
 
-const declaration: Handler = (node, w) => {
+export const declaration: Handler = (node, w) => {
   const typeNode = node.child("type");
   const type = w.visit(typeNode, "type");
   for (const declarator of node.all("declarator")) {
     const declared = read(declarator, { type, value: node.child("default_value") ?? node.child("value") }, w);
     const { name, signature } = declared;
-    if (!name) continue;
-    if (!isAtContainerLevel(w) && !node.child("body"))
+    if (!name) w.visit(declared.value);
+    else if (!isAtContainerLevel(w) && !node.child("body"))
       w.local(name.text, signature ? vexing(declared, w) : initialise(declared, typeNode, w));
     else if (signature) defineQualified(node, declared, w);
     else defineVariable(node, name, declared, w);
@@ -169,90 +171,3 @@ function vexing({ type, signature, name }: Declared, w: Walker): ExpressionId {
   callWith(w, () => type, call?.child("arguments")?.children ?? []);
   return w.derive("instance", type);
 }
-
-function defineAliases(node: SyntaxNode, w: Walker): void {
-  const [typeNode, declarators] = [node.child("type"), node.all("declarator")];
-  const [first] = declarators;
-  // In `typedef struct { ... } Name`, the struct is that name.
-  const namesIt =
-    typeNode?.child("body") &&
-    first?.type === "type_identifier" &&
-    (typeNode.child("name") ?? first).text === first.text;
-  const type =
-    typeNode && namesIt ? defineRecord(typeNode, w, typeNode.child("name") ?? first) : w.visit(typeNode, "type");
-  for (const declarator of declarators.slice(namesIt ? 1 : 0)) {
-    const { name, type: value } = read(declarator, { type }, w);
-    const isOwnTag = typeNode?.child("name")?.text === name?.text;
-    if (name && !isOwnTag) defineValue(w, name, node, { kind: "type", exported: true }, () => value);
-  }
-}
-
-function defineRecord(node: SyntaxNode, w: Walker, given = node.child("name")): ExpressionId {
-  const body = node.child("body");
-  if (!body) return w.visit(given, "type");
-  const isEnum = node.type === "enum_specifier";
-  const isUnscoped = isEnum && !/^enum\s+(class|struct)\b/.test(node.text);
-  if (!given) {
-    w.visitAll(body.children);
-    return UNKNOWN;
-  }
-  if (given.type === "qualified_identifier") return defineNested(node, given, w);
-  const id = define(w, given.type === "template_type" ? (given.first ?? given) : given, node, {
-    kind: isEnum ? "enum" : "class",
-    exported: true,
-  });
-  const bases = node
-    .ofType("base_class_clause")
-    .flatMap(({ children }) => children.filter(({ type }) => type !== "access_specifier"));
-  if (bases.length) w.definition(id).bases = w.visitAll(bases, "type");
-  if (isUnscoped) w.visitAll(body.children);
-  else inContainer(w, id, () => w.visitAll(body.children));
-  return w.expression("definition", id);
-}
-
-/** `class Outer::Inner { ... }`. */
-function defineNested(node: SyntaxNode, name: SyntaxNode, w: Walker): ExpressionId {
-  const outer = name.child("scope");
-  if (!outer) return UNKNOWN;
-  const id = w.declare(outer, node, {
-    kind: "extension",
-    signature: "",
-    doc: undefined,
-    value: w.visit(outer, "type"),
-  });
-  inContainer(w, id, () => defineRecord(node, w, name.child("name")));
-  return UNKNOWN;
-}
-
-const record: Handler = (node, w) => defineRecord(node, w);
-
-export const declarationHandlers: Handlers = {
-  declaration,
-  field_declaration: declaration,
-  function_definition: declaration,
-  type_definition: defineAliases,
-  struct_specifier: record,
-  class_specifier: record,
-  union_specifier: record,
-  enum_specifier: record,
-
-  type_descriptor: (node, w) => read(node.child("declarator"), { type: w.visit(node.child("type"), "type") }, w).type,
-
-  for_range_loop: (node, w) =>
-    w.within({}, () => {
-      const { name, type } = read(node.child("declarator"), { type: w.visit(node.child("type"), "type") }, w);
-      const item = w.derive("item", w.visit(node.child("right")));
-      if (name) w.local(name.text, w.derive("instance", type) || item);
-      w.visit(node.child("body"));
-    }),
-
-  enumerator(node, w) {
-    if (node.first)
-      defineValue(w, node.first, node, { kind: "variable", exported: true }, () => w.visit(node.child("value")));
-  },
-
-  alias_declaration(node, w) {
-    if (node.first)
-      defineValue(w, node.first, node, { kind: "type", exported: true }, () => w.visit(node.last, "type"));
-  },
-};

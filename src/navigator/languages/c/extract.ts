@@ -4,7 +4,9 @@ import { type ExpressionId, type Role, TOP, UNKNOWN, WILDCARD } from "../../fact
 import type { SyntaxNode } from "../../facts/syntax-node.ts";
 import { type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";
 import {
+  assignment,
   callWith,
+  cast,
   conditional,
   define,
   identifier,
@@ -18,20 +20,27 @@ import {
   transparent,
   walkWith,
 } from "../declarations.ts";
-import { declarationHandlers, parametersOf } from "./declarators.ts";
+import { parametersOf } from "./declarators.ts";
+import { declarationHandlers } from "./definitions.ts";
 import { INCLUDES } from "./rules.ts";
 
 const SMART_POINTERS = words("unique_ptr shared_ptr optional reference_wrapper");
 const GIVES_ITS_TYPE = /^(std::)?(static_cast|dynamic_cast|reinterpret_cast|const_cast|make_unique|make_shared)</;
 
 /** Macros that only annotate a declaration, and that no grammar can read. They are blanked, so offsets stay true. */
-const ANNOTATIONS = [
-  /(?<=\b(?:class|struct)[ \t]+)[A-Z][A-Z0-9_]{2,}(?=[ \t]+(?!final\b)\w+\s*(?:final\b\s*)?[:{])/g,
-  /(?<!#[ \t]*\w+[ \t]+|defined[ \t(]*)\b[A-Z0-9_]*(?:_API|EXPORT|EXTERN|_INLINE|_CONSTEXPR\d*|_NODISCARD|_NOEXCEPT)\b(?![ \t]*\()/g,
-  /\b[A-Z_]*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION)\([^()\n]*\)(?=\s*[;{=])/g,
-];
-const withoutAnnotations = (source: string): string =>
-  ANNOTATIONS.reduce((text, pattern) => text.replace(pattern, (found) => " ".repeat(found.length)), source);
+const ANNOTATION =
+  /\b(?:[A-Z0-9_]*(?:_API|EXPORT|EXTERN|_INLINE|_CONSTEXPR\d*|_NODISCARD|_NOEXCEPT|_NORETURN|_NOINLINE)\b(?![ \t]*\()|[A-Z_]*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|PRINTF_ATTR)\([^()\n]*\)(?=\s*[;{=]))/g;
+const CLASS_ANNOTATION =
+  /\b((?:class|struct)[ \t]+)([A-Z][A-Z0-9_]{2,})(?=[ \t]+(?!final\b)\w+\s*(?:final\b\s*)?[:{])/g;
+
+function withoutAnnotations(source: string): string {
+  const blank = (text: string): string => " ".repeat(text.length);
+  const isInDirective = (offset: number): boolean =>
+    /^\s*#/.test(source.slice(source.lastIndexOf("\n", offset) + 1, offset));
+  return source
+    .replace(ANNOTATION, (found, offset: number) => (isInDirective(offset) ? found : blank(found)))
+    .replace(CLASS_ANNOTATION, (_, keyword: string, macro: string) => keyword + blank(macro));
+}
 
 /** `a::b::c` nests to the right, so what has been resolved so far is passed down. */
 function qualified(node: SyntaxNode | undefined, w: Walker, role: Role, outer?: ExpressionId): ExpressionId {
@@ -80,8 +89,6 @@ const defineMacro: Handler = (node, w) => {
   });
 };
 
-const assignment: Handler = (node, w) =>
-  [w.visit(node.first, "write"), w.visitAll(node.children.slice(1))][0] as ExpressionId;
 const builtin: Handler = (node, w) => w.expression("builtin", node.text);
 
 const handlers: Handlers = {
@@ -109,13 +116,15 @@ const handlers: Handlers = {
   attribute_specifier: ignored,
   primitive_type: builtin,
   sized_type_specifier: builtin,
-  string_literal: literal("char"),
-  raw_string_literal: literal("char"),
+  string_literal: literal("char*"),
+  raw_string_literal: literal("char*"),
+  concatenated_string: literal("char*"),
+  char_literal: literal("char"),
   number_literal: literal("int"),
   true: literal("bool"),
   false: literal("bool"),
   this: (_, w) => receiver(w),
-  cast_expression: (node, w) => [w.visit(node.child("value")), w.typed(node.child("type"))][1],
+  cast_expression: cast("value", "type"),
   namespace_definition: (node, w) =>
     openNamespace(node.text.startsWith("inline") ? [] : segments(node.child("name")), node, w),
   preproc_include: (node, w) =>

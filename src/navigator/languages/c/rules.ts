@@ -46,7 +46,7 @@ class Headers implements Modules {
 
   nestedMember(namespace: CodeSymbol, name: string, evaluator: Evaluator): Meaning {
     return orElse(this.#declared(pathOf(namespace), name, namespace.file), () =>
-      evaluator.inScope(namespace.file, namespace.id, name),
+      evaluator.names.inScope(namespace.file, namespace.id, name),
     );
   }
 
@@ -116,7 +116,9 @@ export const rules: Rules = {
     views: "begin end rbegin find",
     opaque: "move forward get min max",
     conversions: {
-      char: "string string_view int",
+      char: "int",
+      "char*": "string string_view",
+      string: "string_view",
       int: "size_t long double uint64_t uint32_t int64_t unsigned bool",
       bool: "int",
     },

@@ -51,7 +51,7 @@ class GoModules implements Modules {
 
   outerName(name: string, from: SourceFile, evaluator: Evaluator): Meaning {
     return orElse(this.#declared(from.folder, from.facts.summary.namespace, name), () =>
-      evaluator
+      evaluator.names
         .bound(from, TOP, IMPORTS)
         .filter((value) => value.kind === "module" && this.#packageNames.get(value.name) === name),
     );

@@ -1,175 +1,31 @@
-import { type DefinitionId, type ExpressionId, type Kind, UNKNOWN } from "../../facts/facts.ts";
-import type { SyntaxNode } from "../../facts/syntax-node.ts";
-import { type Extractor, type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";
+import { type ExpressionId, TOP, UNKNOWN } from "../../facts/facts.ts";
+import { type Extractor, type Handler, type Handlers, treeSitterExtractor } from "../../facts/walker.ts";
 import {
-  bindTypeParameter,
+  assignment,
   callWith,
+  cast,
   conditional,
   containerType,
-  type Details,
-  define,
   defineValue,
-  enclosingType,
   identifier,
   ignored,
-  inContainer,
   literal,
   memberName,
-  type Parameter,
   receiver,
   scoped,
-  takeParameters,
   transparent,
   walkWith,
 } from "../declarations.ts";
 import { dottedText, importName } from "./imports.ts";
-
-function detailsOf(node: SyntaxNode, kind: Kind, w: Walker): Details {
-  const modifiers = node.first?.type === "modifiers" ? node.first : undefined;
-  const text = modifiers?.text ?? "";
-  w.visit(modifiers);
-  const head = node.source.slice(modifiers?.last?.end ?? node.start, node.child("body")?.start ?? node.end);
-  return {
-    kind,
-    signature: head.replace(/[\s;]+$/, ""),
-    exported: !/\bprivate\b/.test(text) || undefined,
-    isStatic: /\bstatic\b/.test(text) || undefined,
-    isTest: /@\w*Test\b/.test(text) || undefined,
-    implicit: /@(?!Deprecated|SuppressWarnings)/.test(text) || node.child("name")?.text === "main" || undefined,
-  };
-}
-
-function typeParameters(node: SyntaxNode, w: Walker): void {
-  for (const [position, parameter] of (node.child("type_parameters")?.children ?? []).entries()) {
-    bindTypeParameter(
-      w,
-      parameter.ofType("type_identifier")[0]?.text ?? "",
-      position,
-      parameter.ofType("type_bound")[0]?.children ?? [],
-    );
-  }
-}
-
-/** The value of a declared variable, whose name may carry brackets of its own. */
-function declaredValue(type: ExpressionId, declarator: SyntaxNode, w: Walker): ExpressionId {
-  return w.derive("instance", declarator.child("dimensions") ? containerType(w, "array", type) : type);
-}
-
-function parametersOf(list: SyntaxNode | undefined, w: Walker): Parameter[] {
-  return (list?.ofType("formal_parameter", "spread_parameter") ?? []).map((node) => {
-    w.visitAll(node.ofType("modifiers"));
-    if (node.type === "formal_parameter") {
-      return {
-        name: node.child("name")?.text ?? "",
-        type: declaredValue(w.visit(node.child("type"), "type"), node, w),
-      };
-    }
-    const element = w.visit(
-      node.children.find(({ type }) => type !== "modifiers"),
-      "type",
-    );
-    return {
-      name: node.last?.text ?? "",
-      type: w.derive("instance", containerType(w, "array", element)),
-      isVariadic: true,
-    };
-  });
-}
-
-function defineMethod(kind: "method" | "constructor"): Handler {
-  return (node, w) => {
-    const name = node.child("name");
-    if (!name) return;
-    const id = define(w, name, node, detailsOf(node, kind, w));
-    w.within({ owner: id }, () => {
-      typeParameters(node, w);
-      if (node.child("parameters")) takeParameters(w, parametersOf(node.child("parameters"), w));
-      w.definition(id).value = w.typed(node.child("type"));
-      w.visitAll(node.ofType("throws"), "type");
-      w.visit(node.child("body"));
-    });
-  };
-}
-
-/** A record's component is both an accessor and a field. */
-function defineComponent(component: SyntaxNode, w: Walker): void {
-  const [name, value] = [component.child("name"), w.typed(component.child("type"))];
-  if (!name) return;
-  define(w, name, component, {
-    kind: "method",
-    value,
-    exported: true,
-    parameters: { names: [], required: 0, most: 0 },
-  });
-  w.bind(w.owner, name.text, value);
-}
-
-function defineType(kind: Kind): Handler {
-  return (node, w) => {
-    const name = node.child("name");
-    if (!name) return;
-    const id = define(w, name, node, detailsOf(node, kind, w));
-    const listed = node
-      .ofType("superclass", "super_interfaces", "extends_interfaces")
-      .flatMap(({ first }) => (first?.type === "type_list" ? first.children : (first ?? [])));
-    w.within({ owner: id }, () => {
-      typeParameters(node, w);
-      w.definition(id).bases = [
-        ...w.visitAll(listed, "type"),
-        ...(kind === "enum" ? [w.expression("builtin", "Enum")] : []),
-      ];
-      inContainer(w, id, () => {
-        for (const component of node.child("parameters")?.children ?? []) defineComponent(component, w);
-        w.visitAll(node.child("body")?.children);
-      });
-    });
-  };
-}
-
-function defineAnonymous(body: SyntaxNode | undefined, baseName: string, base: ExpressionId, w: Walker): void {
-  if (!body) return;
-  const name = { text: `new ${baseName}`, start: body.start };
-  const id = w.declare(name, body, { kind: "class", signature: name.text, bases: [base], implicit: true });
-  inContainer(w, id, () => w.visitAll(body.children));
-}
-
-const fields: Handler = (node, w) => {
-  const [{ signature: _, ...details }, type] = [detailsOf(node, "field", w), w.visit(node.child("type"), "type")];
-  for (const declarator of node.all("declarator")) {
-    defineValue(w, declarator.first ?? declarator, node, details, () => {
-      w.visit(declarator.child("value"));
-      return declaredValue(type, declarator, w);
-    });
-  }
-};
-
-/** Declares a variable from a node with a name and a value, where `var` takes the type of that value. */
-function declareLocal(node: SyntaxNode, type: SyntaxNode | undefined, value: ExpressionId, w: Walker): void {
-  const declared = type && type.text !== "var" ? declaredValue(w.visit(type, "type"), node, w) : value;
-  w.local(node.child("name")?.text ?? "", declared);
-}
-
-/** `this(...)` and `super(...)` call a constructor without naming it. */
-function chainedConstructor(node: SyntaxNode, w: Walker): void {
-  const own: DefinitionId | undefined = enclosingType(w);
-  const keyword = node.child("constructor");
-  const args = node.child("arguments")?.children ?? [];
-  const target =
-    own === undefined
-      ? undefined
-      : keyword?.type === "this"
-        ? w.expression("definition", own)
-        : w.definition(own).bases?.[0];
-  const nameOf = (id: ExpressionId): string | undefined => {
-    const expression = w.facts.expressions[id];
-    if (expression?.[0] === "generic") return nameOf(expression[1]);
-    if (expression?.[0] === "definition") return w.definition(expression[1]).name;
-    return expression?.[0] === "name" ? expression[1] : expression?.[0] === "member" ? expression[2] : undefined;
-  };
-  const text = target && nameOf(target);
-  if (text && keyword) callWith(w, () => w.use({ text, start: keyword.start }, "call", target), args);
-  else w.visitAll(args);
-}
+import {
+  chainedConstructor,
+  declareLocal,
+  defineAnonymous,
+  defineMethod,
+  defineType,
+  fields,
+  parametersOf,
+} from "./java-declarations.ts";
 
 const annotation: Handler = (node, w) => {
   const type = w.visit(node.first, "type");
@@ -211,7 +67,7 @@ const handlers: Handlers = {
   parenthesized_expression: transparent,
   annotated_type: transparent,
   wildcard: transparent,
-  update_expression: (node, w) => w.visit(node.first, "write"),
+  update_expression: assignment,
   unary_expression: transparent,
   ternary_expression: conditional,
   scoped_type_identifier: qualified,
@@ -234,8 +90,8 @@ const handlers: Handlers = {
   import_declaration: (node, w) => importName(node, node.first, undefined, w),
   class_literal: (node, w) => w.expression("builtin", "Class", w.typed(node.first)),
   array_access: (node, w) => w.derive("element", w.visitAll(node.children)[0] ?? UNKNOWN),
-  cast_expression: (node, w) => [w.visit(node.child("value")), w.typed(node.child("type"))][1],
-  assignment_expression: (node, w) => [w.visit(node.first, "write"), w.visit(node.last)][0],
+  cast_expression: cast("value", "type"),
+  assignment_expression: assignment,
   resource: (node, w) =>
     node.child("name")
       ? declareLocal(node, node.child("type"), w.visit(node.child("value")), w)
@@ -266,9 +122,14 @@ const handlers: Handlers = {
 
   enum_constant(node, w) {
     const [name, type] = [node.child("name"), w.expression("definition", w.owner)];
-    if (!name) return;
+    if (!name || w.owner === TOP) return;
+    const typeName = w.definition(w.owner).name;
     defineValue(w, name, node, { kind: "field", exported: true, isStatic: true }, () => {
-      w.visit(node.child("arguments"));
+      callWith(
+        w,
+        () => w.use({ text: typeName, start: name.start }, "call", type),
+        node.child("arguments")?.children ?? [],
+      );
       defineAnonymous(node.child("body"), name.text, type, w);
       return w.derive("instance", type);
     });

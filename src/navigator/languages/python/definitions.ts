@@ -63,7 +63,7 @@ interface Parameter {
 }
 
 /** Annotations and defaults are evaluated where the function is defined, so they are visited here. */
-export function readParameters(list: SyntaxNode | undefined, w: PythonWalker): Parameter[] {
+function readParameters(list: SyntaxNode | undefined, w: PythonWalker): Parameter[] {
   const parameters: Parameter[] = [];
   let isKeywordOnly = false;
   for (const node of list?.children ?? []) {
@@ -81,7 +81,7 @@ export function readParameters(list: SyntaxNode | undefined, w: PythonWalker): P
   return parameters;
 }
 
-export function bindParameters(parameters: readonly Parameter[], w: PythonWalker): void {
+function bindParameters(parameters: readonly Parameter[], w: PythonWalker): void {
   for (const { name, form, value } of parameters) {
     if (form === "*") w.local(name.text, w.expression("builtin", "list", value));
     else w.local(name.text, form === "**" ? w.expression("builtin", "dict", UNKNOWN, value) : value);

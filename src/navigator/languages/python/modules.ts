@@ -54,7 +54,7 @@ export class PythonModules implements Modules {
     if (module.startsWith(FIXTURES)) return this.#fixture(module.slice(FIXTURES.length), name, evaluator);
     const file = this.#fileOf(module);
     const inner = this.#known.has(pathIn(module, name)) ? [moduleValue(pathIn(module, name))] : NOTHING;
-    return orElse(file ? evaluator.inScope(file, TOP, name) : NOTHING, () => inner);
+    return orElse(file ? evaluator.names.inScope(file, TOP, name) : NOTHING, () => inner);
   }
 
   exportsByWildcard(module: string, name: string): boolean {
@@ -100,7 +100,7 @@ export class PythonModules implements Modules {
     const paths = [path, ...foldersUpFrom(folderOf(path)).map((folder) => pathIn(folder, "conftest.py"))];
     return firstOf(paths, (candidate) => {
       const file = this.#project.files.get(candidate);
-      const found = file ? evaluator.inScope(file, TOP, name) : NOTHING;
+      const found = file ? evaluator.names.inScope(file, TOP, name) : NOTHING;
       return symbolsIn(found).some(({ kind, definition }) => kind === "function" && definition.implicit)
         ? found
         : NOTHING;

@@ -3,7 +3,9 @@ import { type ExpressionId, type Role, UNKNOWN } from "../../facts/facts.ts";
 import type { SyntaxNode } from "../../facts/syntax-node.ts";
 import { type Extractor, type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";
 import {
+  assignment,
   callWith,
+  cast,
   containerType,
   ignored,
   literal,
@@ -91,11 +93,6 @@ const binding: Handler = (node, w) => {
   bindPattern(node.child("pattern"), declared || value, w);
 };
 
-const assignment: Handler = (node, w) => {
-  w.visit(node.first, "write");
-  w.visit(node.last);
-};
-
 const handlers: Handlers = {
   ...itemHandlers,
   identifier: name,
@@ -144,7 +141,7 @@ const handlers: Handlers = {
   tuple_expression: (node, w) => w.expression("builtin", "tuple", ...w.visitAll(node.children)),
   array_expression: (node, w) => w.expression("builtin", "Vec", w.visitAll(node.children)[0] ?? UNKNOWN),
   try_expression: (node, w) => w.derive("element", w.visit(node.first)),
-  type_cast_expression: (node, w) => [w.visit(node.first), w.typed(node.last)][1],
+  type_cast_expression: cast("value", "type"),
   if_expression: (node, w) => w.within({}, () => w.visitAll(node.children)[1]),
 
   generic_function(node, w, role) {

@@ -43,7 +43,7 @@ class RustModules implements Modules {
     if (module.startsWith(MACROS)) return this.#macro(name, module.slice(MACROS.length));
     const file = this.#project.files.get(module);
     if (!file) return NOTHING;
-    return name === "super" ? this.open(name, file) : evaluator.inScope(file, TOP, name);
+    return name === "super" ? this.open(name, file) : evaluator.names.inScope(file, TOP, name);
   }
 
   outerName(name: string): Meaning {

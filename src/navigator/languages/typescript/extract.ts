@@ -5,6 +5,7 @@ import { FactsBuilder } from "../../facts/builder.ts";
 import {
   type Definition,
   type DefinitionId,
+  DYNAMIC_IMPORT,
   type Facts,
   type Kind,
   type Role,
@@ -53,6 +54,7 @@ class Extraction extends FactsBuilder {
         node.forEachChild((child) => void children.push(child));
         for (const child of children.reverse()) pending.push([child, owner]);
       }
+      if (node.kind === K.ImportKeyword) this.#dynamicImport(node.parent, outer);
       if (node.flags & ts.NodeFlags.ThisNodeHasError) this.facts.summary.hasSyntaxErrors = true;
     }
     return this.facts;
@@ -87,6 +89,11 @@ class Extraction extends FactsBuilder {
     });
     this.#siblings.set(key, id);
     return kind === "field" && parent !== owner ? undefined : id;
+  }
+
+  #dynamicImport(call: ts.Node, owner: DefinitionId): void {
+    const specifier = ts.isCallExpression(call) ? call.arguments[0] : undefined;
+    if (specifier) this.site(DYNAMIC_IMPORT, specifier.getStart(), "import", owner, UNKNOWN);
   }
 
   #classAround(owner: DefinitionId): DefinitionId {
@@ -141,12 +148,19 @@ function useOf(node: ts.Identifier): Use | undefined {
 }
 
 function exposureOf(node: ts.Node, name: string): Pick<Definition, "exported" | "implicit" | "alias"> {
+  // An object literal is usually a table or a set of callbacks, whose members are called by code that never names them.
+  const isInLiteral = node.parent.kind === K.ObjectLiteralExpression;
   const isAssignedExport = isAssignment(node) && /^(module\.)?exports\b/.test(node.left.getText());
   const isDefault =
     hasModifier(node, K.DefaultKeyword) || (isAssignment(node.parent) && isModuleExports(node.parent.left));
   return {
     exported: isAssignedExport || hasModifier(statementOf(node), K.ExportKeyword) || undefined,
-    implicit: isDefault || name === DEFAULT_EXPORT || hasModifier(node, K.Decorator, K.OverrideKeyword) || undefined,
+    implicit:
+      isDefault ||
+      isInLiteral ||
+      name === DEFAULT_EXPORT ||
+      hasModifier(node, K.Decorator, K.OverrideKeyword) ||
+      undefined,
     alias: isDefault ? DEFAULT_EXPORT : undefined,
   };
 }

@@ -2,7 +2,7 @@ import * as ts from "typescript/ast";
 import { type Checker, type Symbol as CompilerSymbol, SymbolFlags } from "typescript/sync";
 import { cached, unique, words } from "../../collections.ts";
 import { oneLine } from "../../facts/builder.ts";
-import { isCallable, isType, type Site } from "../../facts/facts.ts";
+import { DYNAMIC_IMPORT, isCallable, isType, type Site } from "../../facts/facts.ts";
 import { Lines } from "../../facts/lines.ts";
 import { DERIVED } from "../../facts/stored-facts.ts";
 import { lastSegment } from "../../link/meaning.ts";
@@ -161,6 +161,10 @@ export class CompilerResolver implements Resolver {
     const { bridge } = this.#open();
     const isAccess = file.facts.expression(site.target)[0] === "member";
     if (!symbol?.declarations.length) return isAccess ? this.#guess(file, name) : UNRESOLVED;
+    if (name === DYNAMIC_IMPORT) {
+      const loaded = this.#open().programs.fileAt(symbol.declarations[0]?.path ?? "");
+      return { ...UNRESOLVED, mayBe: (other) => other.file === loaded && !other.parent };
+    }
     const named = [...bridge.symbolsOf(symbol, checker)];
     const literalKinds = [K.PropertyAssignment, K.ShorthandPropertyAssignment, K.JsxAttribute];
     const isOfLiteral = symbol.declarations.some(({ kind }) => literalKinds.includes(kind));

@@ -1,0 +1,152 @@
+import { type ExpressionId, type Kind, TOP, UNKNOWN } from "../../facts/facts.ts";
+import type { SyntaxNode } from "../../facts/syntax-node.ts";
+import type { Handler, Walker } from "../../facts/walker.ts";
+import {
+  bindTypeParameter,
+  type Details,
+  define,
+  defineValue,
+  enclosingType,
+  inContainer,
+  isAtContainerLevel,
+  type Parameter,
+  takeParameters,
+} from "../declarations.ts";
+
+const TYPES = ["user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type"];
+
+export const typeIn = (node: SyntaxNode | undefined): SyntaxNode | undefined => node?.ofType(...TYPES).at(-1);
+
+function detailsOf(node: SyntaxNode, kind: Kind, w: Walker): Details {
+  const [modifiers] = node.ofType("modifiers");
+  const text = modifiers?.text ?? "";
+  w.visit(modifiers);
+  const start = modifiers?.ofType("annotation").at(-1)?.end ?? node.start;
+  return {
+    kind,
+    signature: node.source.slice(
+      start,
+      node.ofType("class_body", "enum_class_body", "function_body")[0]?.start ?? node.end,
+    ),
+    exported: !/\bprivate\b/.test(text) || undefined,
+    isTest: /@\w*Test\b/.test(text) || undefined,
+    implicit: /@|\b(override|operator)\b/.test(text) || node.child("name")?.text === "main" || undefined,
+  };
+}
+
+function typeParameters(node: SyntaxNode, w: Walker): void {
+  for (const [position, parameter] of (node.ofType("type_parameters")[0]?.children ?? []).entries()) {
+    bindTypeParameter(w, parameter.ofType("identifier")[0]?.text ?? "", position, parameter.ofType(...TYPES));
+  }
+}
+
+/** A parameter's modifiers and default stand beside it in the list, not inside it. */
+function parametersOf(list: SyntaxNode | undefined, w: Walker): Parameter[] {
+  const nodes = list?.children ?? [];
+  return nodes.flatMap((node, index) => {
+    if (node.type !== "parameter" && node.type !== "class_parameter") {
+      w.visit(node);
+      return [];
+    }
+    const isOptional = /^\s*=/.test(node.source.slice(typeIn(node)?.end, (typeIn(node)?.end ?? 0) + 8));
+    const isVariadic = /\bvararg\b/.test(node.textBefore(typeIn(node))) || nodes[index - 1]?.text === "vararg";
+    const type = w.typed(typeIn(node));
+    if (isOptional && node.type === "class_parameter") w.visit(node.last);
+    return {
+      name: node.ofType("identifier")[0]?.text ?? "",
+      type: isVariadic ? w.expression("builtin", "array", type) : type,
+      isOptional,
+      isVariadic,
+    };
+  });
+}
+
+function defineFunction(node: SyntaxNode, w: Walker): void {
+  const name = node.child("name");
+  if (!name) return;
+  const isMember = isAtContainerLevel(w) && enclosingType(w) !== undefined;
+  const id = define(w, name, node, detailsOf(node, isMember ? "method" : "function", w));
+  w.within({ owner: id }, () => {
+    typeParameters(node, w);
+    takeParameters(w, parametersOf(node.ofType("function_value_parameters")[0], w));
+    const declared = w.typed(node.ofType(...TYPES).find(({ start }) => start > name.start));
+    const result = w.visit(node.ofType("function_body")[0]?.first);
+    w.definition(id).value = declared || result;
+  });
+}
+
+export function functionDeclaration(node: SyntaxNode, w: Walker): void {
+  const extended = node.ofType(...TYPES).find(({ start }) => start < (node.child("name")?.start ?? 0));
+  if (!extended) {
+    defineFunction(node, w);
+    return;
+  }
+  const name = { text: /(\w+)\??(<|$)/.exec(extended.text)?.[1] ?? "", start: extended.start };
+  const id = w.declare(name, node, {
+    kind: "extension",
+    signature: "",
+    doc: undefined,
+    value: w.visit(extended, "type"),
+  });
+  inContainer(w, id, () => defineFunction(node, w));
+}
+
+export function defineConstructor(node: SyntaxNode, list: SyntaxNode | undefined, w: Walker): void {
+  const type = w.owner;
+  const id = define(w, { text: w.definition(type).name, start: node.start }, node, {
+    kind: "constructor",
+    signature: `constructor${list?.text ?? ""}`,
+  });
+  const parameters = w.within({ owner: id }, () => {
+    const taken = parametersOf(list, w);
+    takeParameters(w, taken);
+    w.visitAll(node.children.filter((child) => child !== list));
+    return taken;
+  });
+  for (const [position, parameter] of (list?.ofType("class_parameter") ?? []).entries()) {
+    const [name, value] = [parameter.ofType("identifier")[0], parameters[position]?.type ?? UNKNOWN];
+    if (name && /\bva[lr]\b/.test(parameter.textBefore(name)))
+      defineValue(w, name, parameter, { kind: "field", exported: true }, () => value);
+    else if (name) w.local(name.text, value);
+  }
+}
+
+export function typeBody(node: SyntaxNode, id: number, w: Walker): void {
+  w.within({ owner: id }, () => {
+    typeParameters(node, w);
+    w.definition(id).bases = (node.ofType("delegation_specifiers")[0]?.children ?? []).map((base) => {
+      const parts = TYPES.includes(base.first?.type ?? "") ? base.children : (base.first?.children ?? []);
+      w.visitAll(parts.slice(1));
+      return w.visit(parts[0], "type");
+    });
+    inContainer(w, id, () => {
+      for (const primary of node.ofType("primary_constructor"))
+        defineConstructor(primary, primary.ofType("class_parameters")[0], w);
+      w.visitAll(node.ofType("class_body", "enum_class_body")[0]?.children);
+    });
+  });
+}
+
+export const defineType: Handler = (node, w) => {
+  const name = node.child("name");
+  const head = node.textBefore(name);
+  const kind = /\binterface\b/.test(head) ? "interface" : /\benum\b/.test(head) ? "enum" : "class";
+  if (name) typeBody(node, define(w, name, node, detailsOf(node, kind, w)), w);
+};
+
+export function property(node: SyntaxNode, w: Walker): void {
+  const declarations = node.ofType("variable_declaration", "multi_variable_declaration");
+  const [declaration] = declarations;
+  const value = (): ExpressionId => {
+    const [first = UNKNOWN] = w.visitAll(node.children.filter(({ start }) => start >= (declaration?.end ?? 0)));
+    return w.typed(typeIn(declaration)) || first;
+  };
+  const name = declaration?.type === "variable_declaration" ? declaration.first : undefined;
+  if (!name) {
+    value();
+    for (const part of declaration?.children ?? []) w.local(part.first?.text ?? "", w.typed(typeIn(part)));
+  } else if (isAtContainerLevel(w)) {
+    const { signature: _, ...details } = detailsOf(node, w.owner === TOP ? "variable" : "field", w);
+    defineValue(w, name, node, details, value);
+  } else w.local(name.text, value());
+}
