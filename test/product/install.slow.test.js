@@ -31,7 +31,7 @@ function freshClone() {
 /** A user who is not root, with an empty home folder and the Node in `nodeFolder`, or else this one. */
 function newUser(nodeFolder) {
   const { root, home, env } = workspace();
-  // A copy, since the original may be in a folder that only root can enter.
+  // A copy, since the original may be in a folder that only root can enter. It must not look there for its OpenSSL config.
   if (nodeFolder) cpSync(dirname(nodeFolder), join(home, "node"), { recursive: true, verbatimSymlinks: true });
   const path = [
     join(home, "app/node_modules/.bin"),
@@ -43,7 +43,7 @@ function newUser(nodeFolder) {
   const own = (...folders) => isRoot && execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, root, home, ...folders]);
   const options = {
     cwd: root,
-    env: { ...env, PATH: path.join(delimiter) },
+    env: { ...env, PATH: path.join(delimiter), OPENSSL_CONF: "/dev/null" },
     maxBuffer: 2 ** 26,
     ...(isRoot && { uid: NOBODY, gid: NOBODY }),
   };
@@ -70,7 +70,7 @@ async function useEveryPart({ root, home, own, run }) {
     "From the library.\n",
   );
   expect(await run("crux", ["callers", "f"])).toMatch(/g a\.py:4/);
-  expect(await run("crux", ["refs", "parseDuration", "--cwd", "objective"])).toContain("duration.test.ts");
+  expect(await run("crux", ["refs", "duration.ts:2", "--cwd", "objective"])).toContain("duration.test.ts");
   expect(JSON.parse(await run("crux", ["objective", "verify", "--json", "--cwd", "objective"])).verdict).toBe(
     "verified",
   );
