@@ -69,7 +69,7 @@ test("a verdict goes stale when the code changes, and holds again when it change
 test("Crux's own folders are no part of a project that holds them", async () => {
   const place = open(javascript, { "names.js": javascript.honest, "tmp/keep": "" });
   const options = {
-    env: { CRUX_HOME: place.path("home"), TMPDIR: place.path("tmp"), NODE_DISABLE_COMPILE_CACHE: "1" },
+    env: { CRUX_HOME: place.path("home"), TMPDIR: place.path("tmp") },
   };
   expect((await place.json(["verify"], options)).code).toBe(0);
   expect(await place.json(["status"], options)).toMatchObject({ evaluation_passed: true });

@@ -31,7 +31,7 @@ export function agentPolicy(project: Project, editing?: { seal: Seal; targets: r
       ...(editing ? inWorkspace([...sealed, ...borrowed, ...AGENT_SETTINGS]) : [workspace]),
       project.profilesFile,
       // What the verifier itself runs, which may lie in the temporary folder.
-      ...[installedPath("dist"), configFolder(), cacheFolder(), join(tmpdir(), "node-compile-cache")],
+      ...[installedPath("dist"), configFolder(), cacheFolder()],
     ],
     hidden: concealedPaths(project, files),
     network: false,
