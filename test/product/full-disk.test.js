@@ -42,3 +42,11 @@ withBubblewrap("a session whose disk fills up ends with a message, and resumes o
   expect(output).toMatch(/Could not write to .*: the disk is full.*\nexit 1\n.*Done\.\nexit 0\n$/s);
   expect(model.requests[2].text).toMatch(/EARLIER.*interrupted during this call/s);
 });
+
+withBubblewrap("a command whose output has no room still runs to its end, and the model is told", async () => {
+  const model = await scriptedModel([bash("seq 200000 && touch finished"), "Done."]);
+  const place = workspace({ "small/.keep": "" });
+  await withSmallDisk(place, model, "export TMPDIR=$PWD/small; crux run Go");
+  expect(model.requests[1].latest).toMatch(/^1\n2\n.*some output was lost/s);
+  expect(place.exists("finished")).toBe(true);
+});

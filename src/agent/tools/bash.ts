@@ -55,7 +55,7 @@ export async function runCommand(
   const startedAt = performance.now();
   const watch = setInterval(() => {
     if (timeoutMs > 0 && performance.now() - startedAt >= timeoutMs) kill(commands.timedOut(timeoutMs));
-    else if (output.size > MAX_OUTPUT_BYTES) kill(commands.tooMuchOutput(MAX_OUTPUT_BYTES));
+    else if (output.size >= MAX_OUTPUT_BYTES) kill(commands.tooMuchOutput(MAX_OUTPUT_BYTES));
     else onOutput(output.glimpse());
   }, WATCH_INTERVAL_MS);
   signal.addEventListener("abort", interrupt);
@@ -73,7 +73,8 @@ export async function runCommand(
     const text = await output.excerpt(range, limit, secrets.values);
     if (continues) await output.keep(range, secrets.values);
     const status = whyKilled ?? (code === 0 ? undefined : commands.exit(code));
-    const lines = [text || commands.noOutput, status, continues && commands.continues(output.path)];
+    const loss = running.hasLostOutput() && !whyKilled && commands.lost(output.path);
+    const lines = [text || commands.noOutput, loss, status, continues && commands.continues(output.path)];
     return { text: lines.filter(Boolean).join("\n"), isError: status !== undefined };
   } finally {
     output.close();

@@ -16,11 +16,15 @@ const MAX_DRAIN_MS = 2000;
 
 /**
  * The command writes to a real pipe, so that `>/dev/stderr` works, and `cat` copies that to the file. A server left
- * running keeps `cat` alive, and so outlives Crux without a broken pipe. The exit status comes back on descriptor 3.
- * The first line makes the kernel pick the command rather than Crux when memory runs out.
+ * running keeps `cat` alive, and so outlives Crux without a broken pipe; once the file can take no more, the rest is
+ * discarded. That, and the exit status, are reported on descriptor 3. The first line makes the kernel pick the command
+ * rather than Crux when memory runs out.
  */
 const RELAY = `{ echo 500 >/proc/self/oom_score_adj; } 2>/dev/null
-{ "$@" 3>&-; echo $? >&3; } 2>&1 | cat 3>&-`;
+{ "$@" 3>&-; echo $? >&3; } 2>&1 | {
+  trap '' XFSZ PIPE; ulimit -f ${Math.ceil(MAX_OUTPUT_BYTES / 512)} 2>/dev/null
+  cat || { echo full >&3; exec cat >/dev/null; }
+}`;
 
 /** The command arrives on standard input: there it has no size limit, and `pkill -f` cannot match its own shell. */
 const READ_AND_RUN = {
@@ -53,6 +57,7 @@ export interface RunningCommand {
   readonly finished: Promise<number>;
   /** Whether any process that it started can still write output. */
   isAlive(): boolean;
+  hasLostOutput(): boolean;
   /** Lets Crux exit while the command goes on. */
   release(): void;
   kill(): void;
@@ -79,20 +84,26 @@ export function startCommand(
     child.unref();
     statusPipe?.unref();
   };
+  let reports = "";
   const reported = new Promise<number | undefined>((resolve) => {
-    statusPipe?.once("data", (status) => resolve(Number(String(status))));
+    statusPipe?.on("data", (report) => {
+      reports += String(report);
+      const status = /\d+/.exec(reports)?.[0];
+      if (status) resolve(Number(status));
+    });
     statusPipe?.once("close", () => resolve(undefined)).on("error", () => {});
   });
+  const allReported = new Promise((resolve) => statusPipe?.once("close", resolve));
   async function finish(): Promise<number> {
     const status = await Promise.race([reported, exited.then(() => reported)]);
     if (status === undefined) return 128 + constants.signals[(await exited).signal ?? "SIGKILL"];
-    await drained(output, exited);
+    await drained(output, Promise.all([exited, allReported]));
     statusPipe?.destroy();
     release();
     return status;
   }
   const isAlive = (): boolean => child.exitCode === null && child.signalCode === null;
-  return { output, finished: finish(), isAlive, release, kill };
+  return { output, finished: finish(), isAlive, hasLostOutput: () => reports.includes("full"), release, kill };
 }
 
 /** Settles when the pipe closes, or failing that when its output pauses. */

@@ -46,6 +46,7 @@ export const commands = {
   timedOut: (ms: number): string =>
     `[killed after ${duration(ms)}; pass a longer timeout, or run it in the background]`,
   tooMuchOutput: (bytes: number): string => `[killed after ${byteSize(bytes)} of output]`,
+  lost: (path: string): string => `[some output was lost: there is no room for it in ${path} ]`,
   interrupted: "[killed: the run was interrupted]",
   omitted: (bytes: number, path: string): string =>
     `\n[... ${byteSize(bytes)} left out; the whole output is in ${path} ...]\n`,
