@@ -97,6 +97,16 @@ test("the other commands print JSON, and page with flags", async () => {
   expect((await space.crux(["find", "total", "--limit", "1"])).stdout).toContain("… 1 more (pass --offset 1)");
 });
 
+test("check names the sources and configuration that could only partly be read", async () => {
+  const space = workspace({
+    "tsconfig.json": "{ broken",
+    "jsconfig.json": "{ /* fine */ }",
+    "a.py": "def (:",
+    "b.ts": "let = (;",
+  });
+  expect((await space.crux(["check"])).stdout).toContain("partly read, for syntax errors: tsconfig.json, a.py, b.ts\n");
+});
+
 test("dead code leaves out what frameworks, tests and unknown receivers may use", async () => {
   const space = workspace({
     "a.py":

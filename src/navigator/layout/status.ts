@@ -1,5 +1,6 @@
 // What the index holds, and what it leaves out.
 
+import { type ParseError, parse } from "jsonc-parser";
 import { columns, count, grouped } from "../../platform/format.ts";
 import { findProgram } from "../../platform/process.ts";
 import { compareText, groupBy } from "../collections.ts";
@@ -20,6 +21,16 @@ function adviceFor(language: string, tier: string, project: Project): string | u
   const command = `crux index --precise --language ${language}`;
   if (projectsOf(indexer, project).length === 0) return `${indexer.name} needs a build manifest, and none was found`;
   return findProgram(indexer.program) ? command : `${indexer.install}; then ${command}`;
+}
+
+/** The compiler makes what it can of these, so an alias may silently go unresolved. */
+function brokenManifests(project: Project): string[] {
+  return project.manifests.filter((path) => {
+    const errors: ParseError[] = [];
+    if (/(config.*|package)\.json$/.test(path))
+      parse(project.read(path), errors, { allowTrailingComma: true, allowEmptyContent: true });
+    return errors.length > 0;
+  });
 }
 
 export function statusOf({ project }: CodeGraph) {
@@ -47,7 +58,10 @@ export function statusOf({ project }: CodeGraph) {
     bytes: total(files, ({ facts }) => facts.bytes.length),
     languages: languages.sort((a, b) => b.files - a.files || compareText(a.name, b.name)),
     skipped: [...project.skipped, ...unread],
-    syntaxErrors: files.filter(({ facts }) => facts.summary.hasSyntaxErrors).map(({ path }) => path),
+    syntaxErrors: [
+      ...brokenManifests(project),
+      ...files.filter(({ facts }) => facts.summary.hasSyntaxErrors).map(({ path }) => path),
+    ],
   };
 }
 
