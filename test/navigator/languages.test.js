@@ -184,6 +184,10 @@ test("C++", () =>
       void Square::grow(const Shape& like) {} // << byShape
       std::unique_ptr<Square> make() { return nullptr; }
       }`,
+    "geo_test.cc": `
+      #include "geo.h"
+      class PlotTest : public geo::Field {};
+      TEST_F(PlotTest, IsTwo) { EXPECT_EQ(area(), 2); } // >> Field.area`,
     "main.cc": `
       #include "geo.h"
       namespace g = geo;

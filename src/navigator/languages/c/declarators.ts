@@ -116,6 +116,24 @@ function defineQualified(node: SyntaxNode, declared: Declared, w: Walker): void 
   inContainer(w, id, () => defineFunction(node, { ...declared, name }, w));
 }
 
+const TEST_MACRO = /^(TYPED_)?TEST(_[FP])?$/;
+
+/** GoogleTest's `TEST_F(Fixture, Name) { ... }`, whose body is a method of the fixture. */
+function defineTest(node: SyntaxNode, signature: SyntaxNode, w: Walker): void {
+  const [fixture, name] = signature.child("parameters")?.children ?? [];
+  const visitBody = (): void => {
+    const owner = name && w.declare(name, node, { kind: "method", isTest: true });
+    w.within({ owner: owner ?? w.owner }, () => w.visit(node.child("body")));
+  };
+  if (!fixture) visitBody();
+  else
+    inContainer(
+      w,
+      w.declare(fixture, node, { kind: "extension", doc: undefined, value: w.name(fixture, "type") }),
+      visitBody,
+    );
+}
+
 function initialise({ type, value }: Declared, typeNode: SyntaxNode | undefined, w: Walker): ExpressionId {
   const isConstruction =
     value?.type === "argument_list" || (value?.type === "initializer_list" && typeNode?.type !== "struct_specifier");
@@ -156,6 +174,7 @@ export const declaration: Handler = (node, w) => {
     if (!name) w.visit(declared.value);
     else if (!isAtContainerLevel(w) && !node.child("body"))
       w.local(name.text, signature ? vexing(declared, w) : initialise(declared, typeNode, w));
+    else if (signature && TEST_MACRO.test(name.text)) defineTest(node, signature, w);
     else if (signature) defineQualified(node, declared, w);
     else defineVariable(node, name, declared, w);
   }
