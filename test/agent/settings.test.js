@@ -71,7 +71,7 @@ test("the published schema and the manual cover every setting", async () => {
   const published = new URL("../../schemas/config.schema.json", import.meta.url);
   expect(JSON.parse(readFileSync(published, "utf8"))).toEqual(schema);
   const manual = readFileSync(new URL("../../docs/configuration.md", import.meta.url), "utf8");
-  expect(SETTING_NAMES.filter((name) => !manual.includes(`| \`${name}\` |`))).toEqual([]);
+  expect(SETTING_NAMES.filter((name) => !manual.includes(`\n| \`${name}\` `))).toEqual([]);
 });
 
 const replies = (outputs) =>
