@@ -1,12 +1,21 @@
 import { realpathSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { errorCode } from "./errors.ts";
 
+/** A container may run as a user who has neither `HOME` nor an entry in the password file. */
+export function homeFolder(): string {
+  try {
+    return homedir();
+  } catch {
+    return join(tmpdir(), `crux-home-${process.getuid?.()}`);
+  }
+}
+
 function userFolder(kind: string, xdgVariable: string, fallback: string): string {
   if (process.env.CRUX_HOME) return join(process.env.CRUX_HOME, kind);
-  if (process.platform === "win32") return join(process.env.LOCALAPPDATA || homedir(), "crux", kind);
-  return join(process.env[xdgVariable] || join(homedir(), fallback), "crux");
+  if (process.platform === "win32") return join(process.env.LOCALAPPDATA || homeFolder(), "crux", kind);
+  return join(process.env[xdgVariable] || join(homeFolder(), fallback), "crux");
 }
 
 /** What the user writes: settings, skills, prompts. */

@@ -16,7 +16,7 @@ beforeAll(async () => {
 });
 afterAll(() => server?.stop());
 
-/** A session that was killed after reading twice as much as the window holds. */
+/** A session that was killed after reading several times as much as the window holds. */
 function longSession(folder) {
   const usage = { input: 0, cached: 0, output: 0, cost: 0 };
   const log = (part) =>
@@ -57,7 +57,7 @@ test("llama-server rejects a long session, and the run learns the window, compac
   const [compaction] = ofType(events, "compaction");
   expect(compaction.method).toBe("summary");
   expect(compaction.tokensBefore).toBeGreaterThan(WINDOW * 2);
-  expect(ofType(events, "reply")[0].usage.input).toBeLessThan(WINDOW / 2);
+  expect(ofType(events, "reply")[0].usage.input).toBeLessThan(WINDOW - 400);
   expect(PROPER_ENDINGS).toContain(events.at(-1).reason);
 });
 

@@ -9,7 +9,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CRUX, condaPrograms, devTool } from "../../bench/measure.js";
 
 export const MODEL = "ibm-granite/granite-4.0-350m";
-export const WINDOW = 8192;
+/** Small, since a portable build of llama.cpp reads a long prompt slowly. */
+export const WINDOW = 3072;
 
 const holds = (folder, name, pattern) =>
   existsSync(join(folder, name)) && pattern.test(readFileSync(join(folder, name), "utf8"));

@@ -1,6 +1,5 @@
-import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { configFolder } from "../../platform/paths.ts";
+import { configFolder, homeFolder } from "../../platform/paths.ts";
 import { entriesOf, readMarkdown } from "./markdown.ts";
 
 const MAX_DESCRIPTION_LENGTH = 1024;
@@ -16,7 +15,7 @@ export interface Skill {
 /** Agent Skills. Only their names and descriptions are shown; the model reads a skill's file when it needs it. */
 export async function findSkills(workspace: string, warn: (text: string) => void): Promise<Skill[]> {
   const roots = [
-    ...[".claude", ".agents"].map((name) => join(homedir(), name)),
+    ...[".claude", ".agents"].map((name) => join(homeFolder(), name)),
     configFolder(),
     ...[".claude", ".agents", ".crux"].map((name) => join(workspace, name)),
   ];

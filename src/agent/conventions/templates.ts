@@ -1,6 +1,5 @@
-import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { configFolder } from "../../platform/paths.ts";
+import { configFolder, homeFolder } from "../../platform/paths.ts";
 import { userActions } from "../tools/wording.ts";
 import { entriesOf, readMarkdown } from "./markdown.ts";
 import { findSkills } from "./skills.ts";
@@ -19,7 +18,7 @@ export async function findTemplates(workspace: string, warn: (text: string) => v
     byName.set(name, { name, description, body: userActions.useSkill(path) });
   }
   const folders = [
-    join(homedir(), ".claude", "commands"),
+    join(homeFolder(), ".claude", "commands"),
     join(configFolder(), "prompts"),
     join(workspace, ".claude", "commands"),
     join(workspace, ".crux", "prompts"),

@@ -1,7 +1,7 @@
-import { homedir, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { credentialsPath } from "../../models/credentials.ts";
-import { cacheFolder, configFolder, realPath, stateFolder } from "../../platform/paths.ts";
+import { cacheFolder, configFolder, homeFolder, realPath, stateFolder } from "../../platform/paths.ts";
 import type { SandboxPolicy } from "../../platform/sandbox.ts";
 import type { Mode } from "../settings/schema.ts";
 
@@ -12,7 +12,7 @@ const RUNS_CODE_LATER = [".git/hooks", ".git/config", ".crux", ".mcp.json"];
 export function policyFor(mode: Exclude<Mode, "full">, workspace: string): SandboxPolicy {
   const temporary = [tmpdir(), "/tmp", "/var/tmp"];
   // Any of these may lie inside a temporary folder.
-  const protectedFolders = [homedir(), configFolder(), stateFolder(), cacheFolder()];
+  const protectedFolders = [homeFolder(), configFolder(), stateFolder(), cacheFolder()];
   const common = { hidden: [credentialsPath()], network: false, isolateProcesses: false };
   if (mode === "read-only") return { ...common, writable: temporary, readOnly: [...protectedFolders, workspace] };
   return {

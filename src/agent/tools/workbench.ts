@@ -1,6 +1,6 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Secrets } from "../../models/secrets.ts";
+import { homeFolder } from "../../platform/paths.ts";
 import type { Permissions } from "../permissions/permissions.ts";
 
 /** Where the tools work, and what they may touch. */
@@ -15,7 +15,7 @@ export interface Workbench {
 }
 
 export function resolvePath(workspace: string, path: string): string {
-  return /^~([/\\]|$)/.test(path) ? join(homedir(), path.slice(1)) : resolve(workspace, path);
+  return /^~([/\\]|$)/.test(path) ? join(homeFolder(), path.slice(1)) : resolve(workspace, path);
 }
 
 /** Marks a call's processes, so that a later Crux can still find them if this one is killed. */

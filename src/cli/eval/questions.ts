@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { frequencies } from "../../eval/collections.ts";
 import { runOrThrow } from "../../eval/launch/subprocess.ts";
 import { SESSION_QUESTIONS, writeDataset } from "../../eval/questions/dataset.ts";
 import type { Resolver } from "../../eval/questions/sample.ts";
+import { frequencies } from "../../platform/collections.ts";
 import { count } from "../../platform/format.ts";
 import { installedPath } from "../../platform/installation.ts";
 import { note, print, printJson } from "../../platform/terminal.ts";

@@ -1,5 +1,5 @@
+import { distinct } from "../../platform/collections.ts";
 import { UsageError } from "../../platform/errors.ts";
-import { distinct } from "../collections.ts";
 import { evidenceOf } from "../jobs/evidence.ts";
 import type { Arm } from "../jobs/job.ts";
 import { isSolved, type Trial, tally } from "../jobs/trial.ts";

@@ -1,6 +1,7 @@
 // Ways in which two arms differ besides the thing under test.
+
+import { distinct, present } from "../../platform/collections.ts";
 import { count, duration } from "../../platform/format.ts";
-import { distinct, present } from "../collections.ts";
 import { type Conditions, type Trial, taskKey } from "../jobs/trial.ts";
 import { sum } from "../stats/descriptive.ts";
 import type { Pair } from "./pairing.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../platform/collections.ts";
 import { type Trial, tally, taskKey } from "../jobs/trial.ts";
 import { rateOf } from "../stats/repeats.ts";
 

@@ -1,5 +1,5 @@
 // What running the same tasks again under the same conditions can teach.
-import { distinct, groupBy, present } from "../collections.ts";
+import { distinct, groupBy, present } from "../../platform/collections.ts";
 import type { SessionHealth } from "../health/session-health.ts";
 import type { Job } from "../jobs/job.ts";
 import { isSolved, type Trial, tally, taskKey } from "../jobs/trial.ts";

@@ -1,6 +1,6 @@
+import { distinct, groupBy, present } from "../../platform/collections.ts";
 import { count } from "../../platform/format.ts";
 import { CATEGORY_NAMES, type Category } from "../attribution/categories.ts";
-import { distinct, groupBy, present } from "../collections.ts";
 import { evidenceOf } from "../jobs/evidence.ts";
 import type { Job } from "../jobs/job.ts";
 import { isSolved, type Trial, tally, taskKey } from "../jobs/trial.ts";

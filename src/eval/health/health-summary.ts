@@ -1,5 +1,5 @@
+import { frequencies, present } from "../../platform/collections.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../session/events.ts";
-import { frequencies, present } from "../collections.ts";
 import { median, quantile, sum } from "../stats/descriptive.ts";
 import type { NamedHealth } from "./sessions.ts";
 

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
+import { present } from "../../platform/collections.ts";
 import { UsageError } from "../../platform/errors.ts";
 import { listAllSessions, listSessions, type StoredSession, sessionFolder } from "../../session/store.ts";
-import { present } from "../collections.ts";
 import { readJobs } from "../jobs/job.ts";
 import { sessionFiles } from "../jobs/trial-files.ts";
 import { type NamedHealth, readHealth, trialHealth } from "./sessions.ts";

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { distinct } from "../../platform/collections.ts";
 import { errorCode, messageOf, UsageError } from "../../platform/errors.ts";
 import { attribute, isPass, type JobHabits } from "../attribution/attribute.ts";
 import { showsTestsRan, whyTestsNeverStarted } from "../attribution/test-start.ts";
-import { distinct } from "../collections.ts";
 import { fields, number } from "./fields.ts";
 import { below, readIfSound, readJson } from "./recorded.ts";
 import type { Trial, TrialRecord } from "./trial.ts";

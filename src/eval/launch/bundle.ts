@@ -15,12 +15,12 @@ import {
 import { createRequire } from "node:module";
 import { basename, dirname, join, sep } from "node:path";
 import * as v from "valibot";
+import { groupBy } from "../../platform/collections.ts";
 import { CruxError } from "../../platform/errors.ts";
 import { ifExists, writeAtomically } from "../../platform/files.ts";
 import { withLock } from "../../platform/lock.ts";
 import { provide } from "../../platform/on-demand.ts";
 import { cacheFolder, realPath } from "../../platform/paths.ts";
-import { groupBy } from "../collections.ts";
 import { type Architecture, copyOwnRuntime, downloadRuntime, hasOwnRuntime } from "./runtime.ts";
 import { runOrThrow } from "./subprocess.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import * as v from "valibot";
 import type { ModelChoice } from "../../models/model.ts";
 import { type KeyPath, readDocument, type UserDocument } from "../../platform/documents.ts";
 import { UsageError } from "../../platform/errors.ts";
 import { installedPath } from "../../platform/installation.ts";
+import { homeFolder } from "../../platform/paths.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { EXPERIMENT_VERSION, ExperimentFile } from "./experiment-schema.ts";
 
@@ -109,7 +109,7 @@ interface Origin {
   folder: string;
 }
 
-const pathFrom = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir()));
+const pathFrom = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=$|[\\/])/, homeFolder()));
 
 function planArm(name: string, file: ExperimentFile, overrides: Overrides, { document, folder }: Origin): ArmPlan {
   const refuse = (path: KeyPath, message: string): UsageError => document.errorAt(["arms", name, ...path], message);

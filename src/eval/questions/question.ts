@@ -1,4 +1,4 @@
-import { distinct } from "../collections.ts";
+import { distinct } from "../../platform/collections.ts";
 import type { Definition, Mention, Place } from "./scan.ts";
 
 export const KINDS = ["definition", "callers", "files"] as const;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../platform/collections.ts";
 import { confirmedQuestions, KINDS, type Kind, placeName, type Question, type Resolution } from "./question.ts";
 import { type Definition, findDefinitions, findMentions } from "./scan.ts";
 

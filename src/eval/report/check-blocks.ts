@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "../collections.ts";
+import { distinct, groupBy } from "../../platform/collections.ts";
 import type { Check } from "../launch/preflight/check.ts";
 import { type Block, facts } from "./blocks.ts";
 

@@ -1,4 +1,4 @@
-import { append } from "../collections.ts";
+import { append } from "../../platform/collections.ts";
 import {
   type Definition,
   type DefinitionId,

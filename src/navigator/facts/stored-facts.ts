@@ -1,6 +1,6 @@
 // Facts as bytes. A question touches a few rows of a few files, so each row is a line of JSON that is parsed only when
 // it is asked for: opening the index of a large project decodes almost nothing.
-import { append, cached } from "../collections.ts";
+import { append, cached } from "../../platform/collections.ts";
 import type {
   Binding,
   Definition,

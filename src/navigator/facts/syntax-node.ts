@@ -1,6 +1,6 @@
+import { cached } from "../../platform/collections.ts";
 import { type Cursor, withCursor } from "../../syntax/cursor.ts";
 import { type Node, type Parser, withTree } from "../../syntax/parser.ts";
-import { cached } from "../collections.ts";
 import type { Extent } from "./builder.ts";
 
 /** Extractors recurse, so a node deeper than this is moved up to an ancestor, where its names are still seen. */

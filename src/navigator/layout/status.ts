@@ -1,9 +1,9 @@
 // What the index holds, and what it leaves out.
 
 import { type ParseError, parse } from "jsonc-parser";
+import { compareText, groupBy } from "../../platform/collections.ts";
 import { columns, count, grouped } from "../../platform/format.ts";
 import { findProgram } from "../../platform/process.ts";
-import { compareText, groupBy } from "../collections.ts";
 import type { CodeGraph } from "../query/code-graph.ts";
 import { INDEXERS, projectsOf } from "../scip/indexers.ts";
 import type { Project } from "../store/project.ts";

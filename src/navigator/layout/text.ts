@@ -1,7 +1,7 @@
 // The small pieces that every layout is made of.
 
+import { compareText, groupBy, unique } from "../../platform/collections.ts";
 import { UsageError } from "../../platform/errors.ts";
-import { compareText, groupBy, unique } from "../collections.ts";
 import type { Caller } from "../query/callers.ts";
 import { isFirm, type Reference } from "../query/code-graph.ts";
 import { qualifiedName } from "../query/names.ts";

@@ -1,4 +1,4 @@
-import { cached } from "../collections.ts";
+import { cached } from "../../platform/collections.ts";
 import { type Expression, type ExpressionId, holdsValue, isType } from "../facts/facts.ts";
 import type { Family } from "../languages/registry.ts";
 import type { Project } from "../store/project.ts";

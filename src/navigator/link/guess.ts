@@ -1,5 +1,5 @@
 // Which member a site means when its receiver's type is not known.
-import { best, cached, prefer } from "../collections.ts";
+import { best, cached, prefer } from "../../platform/collections.ts";
 import { type Arguments, type ExpressionId, isCallable, isType } from "../facts/facts.ts";
 import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
 import type { Evaluator } from "./evaluator.ts";

@@ -1,4 +1,4 @@
-import { cached, unique } from "../collections.ts";
+import { cached, unique } from "../../platform/collections.ts";
 import { CONSTRUCTOR, isCallable, isType } from "../facts/facts.ts";
 import { DERIVED, MULTIPLY_DERIVED } from "../facts/stored-facts.ts";
 import type { CodeSymbol } from "../store/source-file.ts";

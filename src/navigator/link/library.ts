@@ -1,4 +1,4 @@
-import { words } from "../collections.ts";
+import { words } from "../../platform/collections.ts";
 import { ANYTHING, type Foreign, foreign, lastSegment, type Meaning } from "./meaning.ts";
 
 /** Lists of words that describe a language's standard library. */

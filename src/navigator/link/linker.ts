@@ -1,4 +1,4 @@
-import { cached, unique } from "../collections.ts";
+import { cached, unique } from "../../platform/collections.ts";
 import type { Family } from "../languages/registry.ts";
 import type { Changes } from "../store/indexer.ts";
 import type { Project } from "../store/project.ts";

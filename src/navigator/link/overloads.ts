@@ -1,5 +1,5 @@
 // Telling same-named functions apart by what they take.
-import { best, prefer } from "../collections.ts";
+import { best, prefer } from "../../platform/collections.ts";
 import { type Arguments, isCallable, isType, type Parameters } from "../facts/facts.ts";
 import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
 import type { Evaluator } from "./evaluator.ts";

@@ -1,5 +1,5 @@
 // From one site to the symbols that it refers to, and how sure that is.
-import { unique } from "../collections.ts";
+import { unique } from "../../platform/collections.ts";
 import { holdsValue, isCallable, isType, type Site } from "../facts/facts.ts";
 import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
 import type { Evaluator } from "./evaluator.ts";

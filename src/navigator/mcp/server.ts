@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { finished } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -8,6 +7,7 @@ import { CallToolRequestSchema, type JSONRPCMessage, ListToolsRequestSchema } fr
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { messageOf, UsageError } from "../../platform/errors.ts";
 import { cruxVersion } from "../../platform/installation.ts";
+import { homeFolder } from "../../platform/paths.ts";
 import { note } from "../../platform/terminal.ts";
 import { Navigator } from "../navigator.ts";
 import { FURTHER_TOOLS, SLIM_TOOLS, type Tool, type ToolName } from "./tools.ts";
@@ -36,7 +36,7 @@ class OpenProjects {
   open(given: string | undefined): Navigator {
     const root = resolve(given ?? ".");
     // Some clients start their servers in the home folder, or at the top of the disk.
-    if (given === undefined && (root === homedir() || root === dirname(root))) throw new UsageError(NEEDS_ROOT);
+    if (given === undefined && (root === homeFolder() || root === dirname(root))) throw new UsageError(NEEDS_ROOT);
     const navigator = this.#navigators.get(root) ?? new Navigator(root, { onWarning: note });
     this.#navigators.delete(root);
     this.#navigators.set(root, navigator);

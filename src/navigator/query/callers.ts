@@ -1,4 +1,4 @@
-import { compareText, groupBy } from "../collections.ts";
+import { compareText, groupBy } from "../../platform/collections.ts";
 import { isCallable, isType } from "../facts/facts.ts";
 import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
 import type { Reference } from "./code-graph.ts";

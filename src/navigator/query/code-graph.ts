@@ -1,4 +1,4 @@
-import { cached, compareText, unique } from "../collections.ts";
+import { cached, compareText, unique } from "../../platform/collections.ts";
 import { DYNAMIC_IMPORT, isType, type Role, type Site } from "../facts/facts.ts";
 import { Lines } from "../facts/lines.ts";
 import type { Family } from "../languages/registry.ts";

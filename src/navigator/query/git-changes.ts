@@ -1,6 +1,6 @@
+import { append } from "../../platform/collections.ts";
 import { UsageError } from "../../platform/errors.ts";
 import { runProcess } from "../../platform/process.ts";
-import { append } from "../collections.ts";
 import { languageOf } from "../languages/registry.ts";
 import { extractorFor } from "../store/extraction.ts";
 import type { CodeSymbol } from "../store/source-file.ts";

@@ -1,4 +1,4 @@
-import { cached, unique } from "../collections.ts";
+import { cached, unique } from "../../platform/collections.ts";
 import type { CodeSymbol, SourceFile } from "../store/source-file.ts";
 import { type CodeGraph, isFirm } from "./code-graph.ts";
 

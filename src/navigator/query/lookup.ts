@@ -1,6 +1,6 @@
 // From what was asked to the symbols that it means.
 import { isAbsolute, posix, relative } from "node:path";
-import { best, compareText, prefer, unique } from "../collections.ts";
+import { best, compareText, prefer, unique } from "../../platform/collections.ts";
 import { isType } from "../facts/facts.ts";
 import type { Project } from "../store/project.ts";
 import type { CodeSymbol } from "../store/source-file.ts";

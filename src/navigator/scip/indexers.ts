@@ -1,7 +1,7 @@
 // The SCIP indexers, and where in a repository each would run.
 import { existsSync } from "node:fs";
 import { basename, join, posix } from "node:path";
-import { compareText, unique } from "../collections.ts";
+import { compareText, unique } from "../../platform/collections.ts";
 import type { Project } from "../store/project.ts";
 import { folderOf, foldersUpFrom } from "../store/source-file.ts";
 

@@ -1,4 +1,4 @@
-import { append } from "../collections.ts";
+import { append } from "../../platform/collections.ts";
 import { oneLine } from "../facts/builder.ts";
 import {
   type Definition,

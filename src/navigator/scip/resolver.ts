@@ -1,4 +1,4 @@
-import { unique } from "../collections.ts";
+import { unique } from "../../platform/collections.ts";
 import { isCallable, isType, type Site } from "../facts/facts.ts";
 import { DERIVED } from "../facts/stored-facts.ts";
 import { type Dependency, type Resolution, type Resolver, UNRESOLVED } from "../link/resolver.ts";

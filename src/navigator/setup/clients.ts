@@ -1,7 +1,8 @@
 // Where each MCP client keeps its servers and its standing instructions.
+
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { homeFolder } from "../../platform/paths.ts";
 import { codexEdit, type Edit, jsonEdit, type Launch } from "./registrations.ts";
 
 export interface Client {
@@ -17,7 +18,7 @@ export type ClientName = (typeof CLIENT_NAMES)[number];
 
 export function clientFor(name: ClientName, launch: Launch): Client {
   const { env } = process;
-  const home = env.HOME || env.USERPROFILE || homedir();
+  const home = env.HOME || env.USERPROFILE || homeFolder();
   switch (name) {
     case "codex": {
       const folder = env.CODEX_HOME || join(home, ".codex");

@@ -1,6 +1,6 @@
+import { cached } from "../../platform/collections.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { decodeText } from "../../platform/files.ts";
-import { cached } from "../collections.ts";
 import { emptyFacts } from "../facts/builder.ts";
 import { encodeFacts } from "../facts/stored-facts.ts";
 import type { Extractor } from "../facts/walker.ts";

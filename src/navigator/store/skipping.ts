@@ -1,5 +1,5 @@
 // What is left out of the index, and why.
-import { words } from "../collections.ts";
+import { words } from "../../platform/collections.ts";
 
 export const DEFAULT_MAX_FILE_MB = 4;
 const MINIFIED_LINE_LENGTH = 400;

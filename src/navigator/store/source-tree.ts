@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { compareText } from "../../platform/collections.ts";
 import { messageOf, UsageError } from "../../platform/errors.ts";
 import { grouped } from "../../platform/format.ts";
-import { compareText } from "../collections.ts";
 import { languageOf } from "../languages/registry.ts";
 import {
   addRules,

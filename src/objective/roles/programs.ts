@@ -1,7 +1,8 @@
 // How to call other coding agents, and read what they print. Each takes its prompt on stdin, which has no size limit.
-import { homedir } from "node:os";
+
 import { join } from "node:path";
 import * as v from "valibot";
+import { homeFolder } from "../../platform/paths.ts";
 import type { AgentName } from "../spec/settings.ts";
 import type { Call } from "./call.ts";
 
@@ -31,7 +32,7 @@ const saying = <Entries extends v.ObjectEntries>(
 ) => v.pipe(v.object(entries), v.transform(read));
 const withModel = (model: string | undefined): string[] => (model ? ["--model", model] : []);
 const xdg = (variable: string, fallback: string): string =>
-  join(process.env[variable] || join(homedir(), fallback), "opencode");
+  join(process.env[variable] || join(homeFolder(), fallback), "opencode");
 const EDITING_TOOLS = "Edit,Write,Read,Bash,Glob,Grep";
 
 export const PROGRAMS: Record<Exclude<AgentName, "crux">, Program> = {
@@ -45,8 +46,8 @@ export const PROGRAMS: Record<Exclude<AgentName, "crux">, Program> = {
     // Claude Code refuses to start inside itself, as it would be when it is the MCP client.
     env: ({ apiKey }) => ({ CLAUDECODE: undefined, ...(apiKey && { ANTHROPIC_API_KEY: apiKey }) }),
     state() {
-      const folder = process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude");
-      return { writable: [folder, join(homedir(), ".claude.json")], readOnly: [join(folder, "settings.json")] };
+      const folder = process.env.CLAUDE_CONFIG_DIR ?? join(homeFolder(), ".claude");
+      return { writable: [folder, join(homeFolder(), ".claude.json")], readOnly: [join(folder, "settings.json")] };
     },
     line: saying(
       {
@@ -79,7 +80,7 @@ export const PROGRAMS: Record<Exclude<AgentName, "crux">, Program> = {
     },
     env: ({ apiKey }) => (apiKey ? { CODEX_API_KEY: apiKey } : {}),
     state() {
-      const folder = process.env.CODEX_HOME ?? join(homedir(), ".codex");
+      const folder = process.env.CODEX_HOME ?? join(homeFolder(), ".codex");
       return { writable: [folder], readOnly: [join(folder, "config.toml")] };
     },
     line: v.union([

@@ -1,10 +1,9 @@
 // How a program is started in a room: under the system's sandbox, in a container, or bare.
 import { randomUUID } from "node:crypto";
-import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { CruxError } from "../../platform/errors.ts";
 import { installedPath } from "../../platform/installation.ts";
-import { configFolder, isInside, realPath } from "../../platform/paths.ts";
+import { configFolder, homeFolder, isInside, realPath } from "../../platform/paths.ts";
 import { runProcess } from "../../platform/process.ts";
 import { type CommandLine, confine, findSandbox, type Sandbox, type SandboxPolicy } from "../../platform/sandbox.ts";
 import type { Language } from "../spec/language.ts";
@@ -124,7 +123,7 @@ const WITHHELD =
 function inheritedEnvironment(workspace: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
   // Packages installed with `pip --user` are found from the home folder, which the room replaces.
-  const userBase = process.platform === "linux" ? { PYTHONUSERBASE: join(homedir(), ".local") } : {};
+  const userBase = process.platform === "linux" ? { PYTHONUSERBASE: join(homeFolder(), ".local") } : {};
   return { ...userBase, ...Object.fromEntries(inherited), PYTHONPATH: pythonPath(workspace).outside.join(delimiter) };
 }
 

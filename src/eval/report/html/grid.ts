@@ -1,6 +1,6 @@
+import { groupBy } from "../../../platform/collections.ts";
 import { html, type Markup } from "../../../platform/html.ts";
 import { CATEGORIES, CATEGORY_NAMES, type Category } from "../../attribution/categories.ts";
-import { groupBy } from "../../collections.ts";
 import type { Job } from "../../jobs/job.ts";
 import { isSolved, type Trial, taskKey } from "../../jobs/trial.ts";
 

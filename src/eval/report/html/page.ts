@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { present } from "../../../platform/collections.ts";
 import { html, Markup } from "../../../platform/html.ts";
 import { assetPath, cruxVersion } from "../../../platform/installation.ts";
 import type { Comparison } from "../../analysis/comparison.ts";
 import { type RepeatedRuns, trialsOf } from "../../analysis/repeated-runs.ts";
 import { summariseJob } from "../../analysis/summary.ts";
-import { present } from "../../collections.ts";
 import { summariseHealth } from "../../health/health-summary.ts";
 import { trialHealth } from "../../health/sessions.ts";
 import type { Job } from "../../jobs/job.ts";

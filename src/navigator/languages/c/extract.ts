@@ -1,5 +1,5 @@
 // C and C++, read without the preprocessor: both arms of every conditional, and macros as symbols of their own.
-import { words } from "../../collections.ts";
+import { words } from "../../../platform/collections.ts";
 import { type ExpressionId, type Role, TOP, UNKNOWN, WILDCARD } from "../../facts/facts.ts";
 import type { SyntaxNode } from "../../facts/syntax-node.ts";
 import { type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { best, cached, groupBy, prefer } from "../../collections.ts";
+import { best, cached, groupBy, prefer } from "../../../platform/collections.ts";
 import { isCallable } from "../../facts/facts.ts";
 import type { Evaluator } from "../../link/evaluator.ts";
 import { Library } from "../../link/library.ts";

@@ -1,4 +1,4 @@
-import { words } from "../../collections.ts";
+import { words } from "../../../platform/collections.ts";
 import { type DefinitionId, type ExpressionId, type Kind, type Parameters, UNKNOWN } from "../../facts/facts.ts";
 import { Scope } from "../../facts/scope.ts";
 import type { SyntaxNode } from "../../facts/syntax-node.ts";

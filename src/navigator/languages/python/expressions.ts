@@ -1,4 +1,4 @@
-import { words } from "../../collections.ts";
+import { words } from "../../../platform/collections.ts";
 import { type Arguments, type ExpressionId, type Role, UNKNOWN } from "../../facts/facts.ts";
 import { Scope } from "../../facts/scope.ts";
 import type { SyntaxNode } from "../../facts/syntax-node.ts";

@@ -1,4 +1,4 @@
-import { words } from "../../collections.ts";
+import { words } from "../../../platform/collections.ts";
 import type { LibraryDescription } from "../../link/library.ts";
 
 /** The import that pytest performs for a test's parameter. No real module has this name. */

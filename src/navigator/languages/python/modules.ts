@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { append, best, cached } from "../../collections.ts";
+import { append, best, cached } from "../../../platform/collections.ts";
 import { TOP } from "../../facts/facts.ts";
 import type { Evaluator } from "../../link/evaluator.ts";
 import {

@@ -1,4 +1,4 @@
-import { cached } from "../../collections.ts";
+import { cached } from "../../../platform/collections.ts";
 import { type DefinitionId, type ExpressionId, holdsValue, TOP, UNKNOWN } from "../../facts/facts.ts";
 import type { Scope } from "../../facts/scope.ts";
 import type { SyntaxNode } from "../../facts/syntax-node.ts";

@@ -1,4 +1,4 @@
-import { words } from "../../collections.ts";
+import { words } from "../../../platform/collections.ts";
 import { type ExpressionId, type Role, UNKNOWN } from "../../facts/facts.ts";
 import type { SyntaxNode } from "../../facts/syntax-node.ts";
 import { type Extractor, type Handler, type Handlers, treeSitterExtractor, type Walker } from "../../facts/walker.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { best, cached } from "../../collections.ts";
+import { best, cached } from "../../../platform/collections.ts";
 import { type DefinitionId, TOP } from "../../facts/facts.ts";
 import type { Evaluator } from "../../link/evaluator.ts";
 import { Library } from "../../link/library.ts";

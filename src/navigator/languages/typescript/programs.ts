@@ -9,7 +9,7 @@ import {
   ScriptTarget,
   type Snapshot,
 } from "typescript/sync";
-import { cached, groupBy } from "../../collections.ts";
+import { cached, groupBy } from "../../../platform/collections.ts";
 import type { Project } from "../../store/project.ts";
 import { foldersUpFrom, pathIn, type SourceFile } from "../../store/source-file.ts";
 import { workspacePaths } from "./workspaces.ts";

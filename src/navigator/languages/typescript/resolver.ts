@@ -1,6 +1,6 @@
 import * as ts from "typescript/ast";
 import { type Checker, type Symbol as CompilerSymbol, SymbolFlags } from "typescript/sync";
-import { cached, unique, words } from "../../collections.ts";
+import { cached, unique, words } from "../../../platform/collections.ts";
 import { oneLine } from "../../facts/builder.ts";
 import { DYNAMIC_IMPORT, isCallable, isType, type Site } from "../../facts/facts.ts";
 import { Lines } from "../../facts/lines.ts";

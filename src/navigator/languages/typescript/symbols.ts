@@ -1,6 +1,6 @@
 import * as ts from "typescript/ast";
 import { type Checker, type Symbol as CompilerSymbol, SymbolFlags } from "typescript/sync";
-import { cached, prefer, unique } from "../../collections.ts";
+import { cached, prefer, unique } from "../../../platform/collections.ts";
 import { Lines } from "../../facts/lines.ts";
 import type { CodeSymbol, SourceFile } from "../../store/source-file.ts";
 import { initialiserOf } from "./declarations.ts";

@@ -13,6 +13,7 @@ export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
   else map.set(key, [value]);
 }
 
+/** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<K, V[]> {
   const groups = new Map<K, V[]>();
   for (const value of values) append(groups, keyOf(value), value);
@@ -37,3 +38,15 @@ export const prefer = <T>(values: readonly T[], test: (value: T) => boolean): T[
 
 /** A set of the words in a text. */
 export const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
+
+export const present = <Item>(items: readonly (Item | undefined)[]): Item[] =>
+  items.filter((item) => item !== undefined);
+
+export const distinct = <Item>(items: readonly (Item | undefined)[]): Item[] => present([...new Set(items)]);
+
+/** How often each value occurs, the commonest first. */
+export function frequencies<Item>(items: Iterable<Item>): [Item, number][] {
+  return [...groupBy(items, (item) => item)]
+    .map(([item, same]): [Item, number] => [item, same.length])
+    .sort((a, b) => b[1] - a[1]);
+}
