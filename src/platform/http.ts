@@ -1,6 +1,7 @@
 import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from "node:http";
 import { finished } from "node:stream";
 import { resolveHttpProxyUrlForTarget } from "@earendil-works/pi-ai/utils/node-http-proxy";
+import { errorCode } from "./errors.ts";
 
 const MAX_REDIRECTS = 10;
 const MAX_BUFFERED_CHUNKS = 16;
@@ -51,7 +52,13 @@ async function send(
     const abort = (): void => abandon(incoming ?? outgoing, signal?.reason);
     signal?.addEventListener("abort", abort);
     outgoing.on("close", () => signal?.removeEventListener("abort", abort));
-    outgoing.on("error", reject).end(body || undefined);
+    outgoing.on("error", (error) => {
+      // A server may close a kept connection just as it is used again, as llama.cpp does after a stream.
+      const isStale = outgoing.reusedSocket && !incoming && ["ECONNRESET", "EPIPE"].includes(errorCode(error) ?? "");
+      if (isStale) resolve(send(url, { ...options, signal }, body));
+      else reject(error);
+    });
+    outgoing.end(body || undefined);
   });
 }
 

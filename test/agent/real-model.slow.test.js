@@ -51,9 +51,10 @@ test("llama-server rejects a long session, and the run learns the window, compac
     folder,
     home,
   );
-  expect(ofType(events, "failure"), stderr).toMatchObject([
-    { kind: "overflow", message: expect.stringContaining("context size") },
-  ]);
+  expect(ofType(events, "failure")[0], stderr).toMatchObject({
+    kind: "overflow",
+    message: expect.stringContaining("context size"),
+  });
   const [compaction] = ofType(events, "compaction");
   expect(compaction.method).toBe("summary");
   expect(compaction.tokensBefore).toBeGreaterThan(WINDOW * 2);

@@ -107,7 +107,7 @@ describe("a failing endpoint", () => {
 
   test.each([
     ["a 503", { status: 503, error: "Loading model" }],
-    ["a reset", (request) => void request.response.destroy()],
+    ["a reset", ({ response }) => void response.writeHead(200).write(":\n\n", () => response.destroy())],
     ["a stream that ends early", dropMidStream],
     ["an error inside the stream", failMidStream],
     ["a garbled stream", garble],

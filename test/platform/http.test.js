@@ -26,3 +26,14 @@ test("a connection is used again, and an abort ends a body that is still arrivin
   controller.abort(new Error("enough"));
   await expect(body).rejects.toThrow("enough");
 });
+
+test("a kept connection that the server has dropped is replaced, but a new one that fails is an error", async () => {
+  const used = new WeakSet();
+  const origin = await serve(({ socket, url }, response) => {
+    if (used.has(socket) || url === "/broken") socket.destroy();
+    else response.end("fine");
+    used.add(socket);
+  });
+  for (let request = 0; request < 3; request++) expect(await (await httpFetch(origin)).text()).toBe("fine");
+  await expect(httpFetch(`${origin}/broken`)).rejects.toThrow(/hang up/);
+});
